@@ -9,6 +9,9 @@ inputs:
   strict:
     description: Also fail on warnings and on verdicts that are unknown.
     default: "false"
+  trust:
+    description: Let the launch files pass any flag to nvcc, which can run commands. Never for pull requests from forks.
+    default: "false"
   sarif-file:
     description: Where to write a SARIF log as well.
     default: ""
@@ -28,5 +31,6 @@ runs:
       env:
         INPUT_FILES: ${{ inputs.files }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_TRUST: ${{ inputs.trust }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
       run: sh "$GITHUB_ACTION_PATH/.github/action.sh"

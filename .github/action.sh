@@ -14,9 +14,9 @@ $INPUT_FILES
 LIST
 
 status=0
-"$gpucfg" check --strict="$INPUT_STRICT" --format github -- "$@" || status=$?
+"$gpucfg" check --trust="$INPUT_TRUST" --strict="$INPUT_STRICT" --format github -- "$@" || status=$?
 if [ "$status" -le 1 ]; then
-  "$gpucfg" check --strict="$INPUT_STRICT" --format markdown -- "$@" >> "$GITHUB_STEP_SUMMARY" || [ $? -eq 1 ]
-  [ -z "$INPUT_SARIF_FILE" ] || "$gpucfg" check --format sarif --output "$INPUT_SARIF_FILE" -- "$@" || [ $? -eq 1 ]
+  "$gpucfg" check --trust="$INPUT_TRUST" --strict="$INPUT_STRICT" --format markdown -- "$@" >> "$GITHUB_STEP_SUMMARY" || [ $? -eq 1 ]
+  [ -z "$INPUT_SARIF_FILE" ] || "$gpucfg" check --trust="$INPUT_TRUST" --format sarif --output "$INPUT_SARIF_FILE" -- "$@" || [ $? -eq 1 ]
 fi
 exit "$status"

@@ -100,6 +100,9 @@ func openFiles(ctx context.Context, paths []string, asked spec.Spec, chosen flee
 		if err != nil {
 			return nil, value.Errorf("%w", err)
 		}
+		if err := toolkit.CheckHarmless(flags); err != nil && isUntrusted(asked, value) {
+			return nil, value.Errorf("%w; if you trust this file add --trust, or give the flag with --nvcc-flags", err)
+		}
 		options.NVCCFlags = append(options.NVCCFlags, flags...)
 	}
 	for _, device := range chosen.devices {
@@ -109,13 +112,13 @@ func openFiles(ctx context.Context, paths []string, asked spec.Spec, chosen flee
 	if artifact.IsUnable(err) {
 		err = Unable(err)
 	}
-	return build, err
+	return build, discreet(asked, "from", err)
 }
 
 func loadKernel(ctx context.Context, build *artifact.Build, key string, asked spec.Spec, chosen fleet) (*builtKernel, error) {
 	kernel, err := build.Kernel(key)
 	if err != nil {
-		return nil, err
+		return nil, discreet(asked, "from", err)
 	}
 	k := &builtKernel{name: artifact.Name(key), loaded: map[devices.Capability]artifact.Loaded{}, studies: map[string]*study{}}
 	if k.arguments, err = argumentText(asked); err != nil {

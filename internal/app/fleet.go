@@ -52,7 +52,7 @@ func openDatabase(asked spec.Spec) (known catalogue, err error) {
 			err = known.Merge(file.Text, text)
 		}
 		if known.listed = append(known.listed, ids...); err != nil {
-			return known, err
+			return known, discreet(asked, "device-file", err)
 		}
 	}
 	if namesLocal(asked) || asked.On("detect") {

@@ -49,7 +49,7 @@ func (k *builtKernel) examine(ctx context.Context, names *scope, d *description)
 		input.Binding, s.choices, err = args.Bind(loaded.Program, list, input.Problem.Extent)
 	}
 	if err != nil {
-		return nil, source.Errorf("%w", err)
+		return nil, discreet(d.asked, "args", source.Errorf("%w", err))
 	}
 	input.MadeUp = s.choices.Wanted
 	d.describeLaunch(&input)

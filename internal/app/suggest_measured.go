@@ -37,7 +37,7 @@ func (q *question) readTimings() (*timings, error) {
 		err = t.keepCase(q)
 	}
 	if err != nil {
-		return nil, value.Errorf("%w", err)
+		return nil, discreet(q.asked, "measured", value.Errorf("%w", err))
 	}
 	mismatches := t.mismatches(q)
 	switch t.apply = len(mismatches) == 0; {

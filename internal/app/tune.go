@@ -111,7 +111,7 @@ func (q *question) binding() (binding args.Binding, err error) {
 		}
 	}
 	if err != nil {
-		return binding, source.Errorf("%w", err)
+		return binding, discreet(q.asked, "args", source.Errorf("%w", err))
 	}
 	return binding, nil
 }

@@ -19,7 +19,7 @@ none of them the kernel is empty, and the time is that of starting the blocks.`,
   gpucfg simulate --cc 8.6 --grid 62500 --block 256 --work stream
   gpucfg simulate --cc 8.6 --grid 2147483647x65535x65535 --block 1024`,
 		formats: []string{"perfetto"},
-		keys:    without(append(spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup, spec.SimulateGroup), "var"), "launch"),
+		keys:    without(without(append(spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup, spec.SimulateGroup), "var"), "launch"), "trust"),
 		run: func(ctx context.Context, asked spec.Spec, _ []string) (app.Result, error) {
 			return app.Simulate(ctx, asked)
 		},

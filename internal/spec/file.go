@@ -179,7 +179,7 @@ func (r *fileReader) launch(fields []yamlfile.Pair, also ...string) (l Launch) {
 
 // InFile reports whether a launch file may set the key.
 func (key Key) InFile() bool {
-	return key.Group != SimulateGroup && key.Group != MeasureGroup && key.Group != IndexGroup && key.Name != "launch" && (key.Group != OutputGroup || key.Name == "strict")
+	return key.Group != SimulateGroup && key.Group != MeasureGroup && key.Group != IndexGroup && key.Name != "launch" && key.Name != "trust" && (key.Group != OutputGroup || key.Name == "strict")
 }
 
 // FileKeys lists the keys that both a launch and the top of a file can have, as the manual writes them.

@@ -75,6 +75,7 @@ var keys = []Key{
 	{Name: "work", Group: ProblemGroup, Choices: []string{"stream", "compute", "stencil", "transpose", "reduce"}, Help: "the kind of kernel"},
 
 	{Name: "launch", Group: LaunchGroup, Sample: "NAME", Help: "the launch of this name in the launch file"},
+	{Name: "trust", Group: LaunchGroup, Form: Switch, Help: "let a launch file pass any flag to nvcc, and errors quote the files that it names"},
 	{Name: "grid", Group: LaunchGroup, Syntax: Axes, Sample: "DIMS", Help: "blocks: 125000, 375x375, 'cdiv(n,threads)'"},
 	{Name: "block", Group: LaunchGroup, Syntax: Axes, Sample: "DIMS", Help: "threads: 256, 16x16. In suggest '32x*' pins an axis"},
 	{Name: "dynamic-smem", Group: LaunchGroup, Syntax: Bytes, Sample: "BYTES", Help: "dynamic shared memory of each block: 48KiB, '4*threads'"},

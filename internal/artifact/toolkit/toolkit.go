@@ -1,4 +1,4 @@
-// Package toolkit runs nvcc and ptxas, where they are on PATH. It uses no shell.
+// Package toolkit runs nvcc and ptxas, where they are on PATH. It uses no shell, but nvcc does.
 package toolkit
 
 import (
@@ -68,17 +68,15 @@ var choosesArch = regexp.MustCompile(`^(-arch|--gpu-architecture|-gencode|--gene
 // CompileToPTX compiles CUDA source with line information, for the lowest of
 // these targets that nvcc knows, unless the flags name one.
 func CompileToPTX(ctx context.Context, source string, flags []string, targets []image.Arch) ([]byte, error) {
-	if strings.HasPrefix(source, "-") {
-		source = "." + string(filepath.Separator) + source
-	}
 	if !slices.ContainsFunc(flags, choosesArch.MatchString) {
 		flags = append(lowestKnown(ctx, targets), flags...)
 	}
 	if !slices.Contains(flags, "-G") && !slices.Contains(flags, "--device-debug") {
 		flags = append([]string{"-lineinfo"}, flags...)
 	}
-	return run(ctx, "nvcc", func(_, output string) ([]string, error) {
-		return slices.Concat([]string{"-ptx", "-x", "cu"}, flags, []string{source, "-o", output}), nil
+	return run(ctx, "nvcc", func(folder, output string) ([]string, error) {
+		input, err := safeSource(source, folder)
+		return slices.Concat([]string{"-ptx", "-x", "cu"}, flags, []string{input, "-o", output}), err
 	})
 }
 
