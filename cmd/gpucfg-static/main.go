@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/gpucfg/gpucfg/internal/cli"
+	"github.com/gpucfg/gpucfg/internal/cuda"
 )
 
-func main() { os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+func main() { os.Exit(cli.Run(os.Args[1:], cli.ThisProcess(cuda.NoDriver))) }

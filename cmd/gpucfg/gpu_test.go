@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/tune"
 	"github.com/gpucfg/gpucfg/internal/tune/measured"
 )
@@ -49,7 +49,7 @@ func ask[T any](t *testing.T, status int, line string) T {
 	return finish[T](t, command, stdout, status)
 }
 
-func statuses(r app.TuneResult) (text string) {
+func statuses(r result.Tune) (text string) {
 	for _, s := range r.Shapes {
 		text += fmt.Sprintf("%dx%d %s (%s); ", s.Block[0], s.Block[1], s.Status, s.Detail)
 	}
@@ -57,7 +57,7 @@ func statuses(r app.TuneResult) (text string) {
 }
 
 func TestGPUMatchesTheDatabase(t *testing.T) {
-	gpus := ask[app.DevicesResult](t, 0, "devices --detect").Attached
+	gpus := ask[result.Devices](t, 0, "devices --detect").Attached
 	if len(gpus) == 0 || gpus[0].ID != "h100-sxm" || len(gpus[0].Differences) > 0 {
 		t.Errorf("got %+v", gpus)
 	}
@@ -65,7 +65,7 @@ func TestGPUMatchesTheDatabase(t *testing.T) {
 
 func TestGPUCalibrationMatchesTheProbes(t *testing.T) {
 	began := time.Now()
-	r := ask[app.CalibrateResult](t, 0, "calibrate")
+	r := ask[result.Calibrate](t, 0, "calibrate")
 	t.Log("it took", time.Since(began))
 	r.Timing["dram_copy_gbs"], r.Timing["l2_copy_gbs"] = r.DRAMCopyGBs, r.L2CopyGBs
 	// From the tables in testdata/probes, and the figures that data/devices.yaml derives from them.
@@ -73,7 +73,8 @@ func TestGPUCalibrationMatchesTheProbes(t *testing.T) {
 		"launch_us": 0.798, "block_dispatch_ns": 0.602, "block_turnaround_cycles": 286, "warp_turnaround_cycles": 2, "atomic_ns": 1.8,
 		"l1_latency_cycles": 39.6, "l2_latency_cycles": 282.6, "dram_latency_cycles": 686.2, "dram_copy_gbs": 3003, "l2_copy_gbs": 4718,
 	} {
-		if t.Logf("%s %v, the probes %v", name, r.Timing[name], want); math.Abs(r.Timing[name]/want-1) > 0.1 {
+		t.Logf("%s %v, the probes %v", name, r.Timing[name], want)
+		if math.Abs(r.Timing[name]/want-1) > 0.1 {
 			t.Errorf("%s is off by more than 10%%", name)
 		}
 	}
@@ -87,7 +88,7 @@ func TestGPUCatchesWrongShapes(t *testing.T) {
 		"scale_unguarded":   {"--n 1M --args f32[1M],2.0", "96,256,1024"},
 		"baked_stride":      {"--n 16M --args f32[16M],16M", "64,256"},
 	} {
-		r := ask[app.TuneResult](t, 1, "tune --from "+data+"sweeps/fragile.ptx --kernel "+kernel+" "+c[0]+" --candidates "+c[1])
+		r := ask[result.Tune](t, 1, "tune --from "+data+"sweeps/fragile.ptx --kernel "+kernel+" "+c[0]+" --candidates "+c[1])
 		t.Log(kernel, statuses(r))
 		for _, s := range r.Shapes {
 			if s.IsWrong() == s.IsReference {
@@ -116,14 +117,14 @@ func TestGPUTroubles(t *testing.T) {
 		{0, "tune --from " + data + "builds/libbuilds.so --kernel paired --grid 8 --block 32 --top 2 --args {i32:1,i32:2,i32:3},u8[8],i64:3", "32x1 ok"},
 		{0, "tune --from " + data + "sweeps/fragile.ptx --kernel sturdy --grid 8 --block 32 --top 2 --cooperative --args f32[256],256", "32x1 ok"},
 	} {
-		if got := statuses(ask[app.TuneResult](t, c.status, c.line)); !strings.Contains(got, c.want) {
+		if got := statuses(ask[result.Tune](t, c.status, c.line)); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s, want %q", c.line, got, c.want)
 		}
 	}
 	command, stdout := start(t, troubles+"stall --args f32[100k],100k")
 	time.Sleep(6 * time.Second)
 	_ = command.Process.Signal(os.Interrupt)
-	if r := finish[app.TuneResult](t, command, stdout, 3); r.Best == nil || !strings.Contains(r.Stopped, "interrupted") {
+	if r := finish[result.Tune](t, command, stdout, 3); r.Best == nil || !strings.Contains(r.Stopped, "interrupted") {
 		t.Errorf("after Ctrl-C: %s", statuses(r))
 	}
 }
@@ -156,10 +157,10 @@ func TestGPUEightShapesAreEnough(t *testing.T) {
 	var errors []float64
 	var took [2]time.Duration
 	for _, c := range cases {
-		var results [2]app.TuneResult
+		var results [2]result.Tune
 		for i, flag := range []string{"", " --all"} {
 			began := time.Now()
-			results[i] = ask[app.TuneResult](t, 0, c.line()+flag)
+			results[i] = ask[result.Tune](t, 0, c.line()+flag)
 			took[i] += time.Since(began)
 		}
 		few, all := results[0], results[1]
@@ -168,7 +169,7 @@ func TestGPUEightShapesAreEnough(t *testing.T) {
 			continue
 		}
 		// The pick is judged by its time in the other run, so that luck in its own does not count.
-		pick := all.Shapes[slices.IndexFunc(all.Shapes, func(s app.TimedShape) bool { return s.Block == few.Best.Block && s.Grid == few.Best.Grid })]
+		pick := all.Shapes[slices.IndexFunc(all.Shapes, func(s result.TimedShape) bool { return s.Block == few.Best.Block && s.Grid == few.Best.Grid })]
 		logLoss += math.Log(*pick.TimeUS / *all.Best.TimeUS)
 		t.Logf("%s: %.3f of the best of %d; %v", c.Case, *pick.TimeUS / *all.Best.TimeUS, len(all.Shapes), took)
 		for _, s := range all.Shapes {

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 
 	"github.com/gpucfg/gpucfg/internal/cli"
-	_ "github.com/gpucfg/gpucfg/internal/cuda/native" // the driver, unless the tag is nogpu
+	"github.com/gpucfg/gpucfg/internal/cuda/native"
 )
 
 // The live heap is small and most of what is allocated is soon dropped, so collecting less often is much faster.
@@ -14,5 +14,5 @@ const gcPercent = 300
 
 func main() {
 	debug.SetGCPercent(gcPercent)
-	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(cli.Run(os.Args[1:], cli.ThisProcess(native.Open)))
 }

@@ -97,7 +97,8 @@ func readTimes(path string, cases []*Case) error {
 		numbers := func(column string) (all []float64) {
 			for word := range strings.SplitSeq(row[max(0, slices.Index(rows[0], column))], "x") {
 				value, failed := strconv.ParseFloat(word, 64)
-				if all = append(all, value); failed != nil {
+				all = append(all, value)
+				if failed != nil {
 					err = fmt.Errorf("%s: column %s: %w", path, column, failed)
 				}
 			}

@@ -3,21 +3,15 @@ package app
 import (
 	"runtime"
 	"runtime/debug"
+
+	"github.com/gpucfg/gpucfg/internal/result"
 )
 
-// VersionResult says which build this is.
-type VersionResult struct {
-	Envelope
-	Version  string `json:"version"`
-	Go       string `json:"go"`
-	Platform string `json:"platform"`
-}
-
 // Version reads the version that the Go tool stamped into the binary.
-func Version() VersionResult {
-	result := VersionResult{Envelope: envelope(), Version: "(devel)", Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+func Version() result.Version {
+	r := result.Version{Envelope: result.NewEnvelope(), Version: "(devel)", Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		result.Version = build.Main.Version
+		r.Version = build.Main.Version
 	}
-	return result
+	return r
 }

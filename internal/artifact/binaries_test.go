@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/gpucfg/gpucfg/internal/artifact/image"
+	"github.com/gpucfg/gpucfg/internal/compile"
 	"github.com/gpucfg/gpucfg/pkg/devices"
 )
 
@@ -27,7 +28,7 @@ func fixture(t testing.TB, path string) []byte {
 }
 
 func openData(t testing.TB, data []byte) (*Build, error) {
-	return Open(t.Context(), []string{"-"}, Options{Stdin: bytes.NewReader(data)})
+	return Open(t.Context(), []string{"-"}, Options{Compiler: &compile.Compiler{}, Stdin: bytes.NewReader(data)})
 }
 
 // rows gives "name target regs smem" for each entry, with -1 for what is unknown.
@@ -141,7 +142,7 @@ func TestPTXIsReadAgainFromAWheel(t *testing.T) {
 	if err := os.WriteFile(path, zipOf(map[string][]byte{"k.a": archiveOf("k.o", fixture(t, builds+"libbuilds.so"))}), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	b, err := Open(t.Context(), []string{filepath.Dir(path)}, Options{})
+	b, err := Open(t.Context(), []string{filepath.Dir(path)}, Options{Compiler: &compile.Compiler{}})
 	if err != nil {
 		t.Fatal(err)
 	}

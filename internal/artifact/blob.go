@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
@@ -86,18 +87,19 @@ func (b blob) spool(member *zip.File, use func(*io.SectionReader) error) error {
 	defer func() { _ = content.Close() }() // it was only read
 	file, err := os.CreateTemp("", "gpucfg-")
 	if err != nil {
-		return fmt.Errorf("%w: %w", errNoRoom, err)
+		return diag.Unable(fmt.Errorf("%w: %w", errNoRoom, err))
 	}
 	// Where an open file can be removed, Ctrl-C then leaves nothing behind.
 	isGone := os.Remove(file.Name()) == nil
 	defer func() {
-		if _ = file.Close(); !isGone {
+		_ = file.Close()
+		if !isGone {
 			_ = os.Remove(file.Name()) // nothing more can be done about it
 		}
 	}()
 	size, err := io.Copy(file, content)
 	if fault, is := errors.AsType[*fs.PathError](err); is && fault.Path == file.Name() {
-		return fmt.Errorf("%w: %w", errNoRoom, err)
+		return diag.Unable(fmt.Errorf("%w: %w", errNoRoom, err))
 	}
 	if err != nil {
 		return b.fault(fmt.Errorf("it is cut short or corrupt: %w", err))

@@ -11,11 +11,13 @@ import (
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/artifact/image"
-	"github.com/gpucfg/gpucfg/internal/artifact/toolkit"
+	"github.com/gpucfg/gpucfg/internal/compile"
 )
 
 // Options say how to read and compile files.
 type Options struct {
+	// Compiler is needed for CUDA source, and for PTX that comes without machine code.
+	Compiler  *compile.Compiler
 	NVCCFlags []string
 	// Targets are the devices in question.
 	Targets []image.Arch
@@ -81,8 +83,8 @@ func (b *Build) addStream(ctx context.Context, name string, stream io.Reader) er
 }
 
 func (b *Build) compile(ctx context.Context, path string) error {
-	text, err := toolkit.CompileToPTX(ctx, path, b.options.NVCCFlags, b.options.Targets)
-	if errors.Is(err, toolkit.ErrMissing) {
+	text, err := b.options.Compiler.ToPTX(ctx, path, b.options.NVCCFlags, b.options.Targets)
+	if errors.Is(err, compile.ErrMissing) {
 		return fmt.Errorf("%s: %w; install it, or give the PTX that 'nvcc -ptx -lineinfo' writes", path, err)
 	}
 	if err != nil {
@@ -90,13 +92,8 @@ func (b *Build) compile(ctx context.Context, path string) error {
 	}
 	m, err := parsedModule("the PTX of "+path, text)
 	if err == nil {
-		m.origin, m.assemblerFlags = image.Sample, toolkit.AssemblerFlags(b.options.NVCCFlags)
+		m.origin, m.assemblerFlags = image.Sample, compile.AssemblerFlags(b.options.NVCCFlags)
 		b.modules = append(b.modules, m)
 	}
 	return err
-}
-
-// IsUnable reports whether an error is no fault of the input, as when nvcc is not installed.
-func IsUnable(err error) bool {
-	return errors.Is(err, toolkit.ErrMissing) || errors.Is(err, toolkit.ErrUnable) || errors.Is(err, errNoRoom)
 }

@@ -116,7 +116,8 @@ func (b *Build) addZip(ctx context.Context, wheel blob, in *io.SectionReader) er
 			return member.fault(err)
 		}
 		head := headOf(content)
-		if _ = content.Close(); !isBinary(head) && !isLoosePTX(file.Name, head) {
+		_ = content.Close()
+		if !isBinary(head) && !isLoosePTX(file.Name, head) {
 			continue
 		}
 		if err := b.spend(file.UncompressedSize64); err != nil {
@@ -164,7 +165,8 @@ func sibling(path, extension string) string {
 
 // hasTritonJSON reports whether a file is a Triton kernel's JSON, or one that is read with it.
 func hasTritonJSON(path string) (has bool) {
-	if path = sibling(path, ".json"); isFile(path) {
+	path = sibling(path, ".json")
+	if isFile(path) {
 		_ = fileBlob(path).with(func(in *io.SectionReader) error { // the walk reports a file that does not open
 			has = triton.Is(headOf(in))
 			return nil

@@ -8,7 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gpucfg/gpucfg/internal/artifact/cubin"
 	"github.com/gpucfg/gpucfg/internal/artifact/fatbin"
@@ -69,7 +70,8 @@ func (b *Build) addFatBinary(ctx context.Context, part blob, in *io.SectionReade
 	for i, entry := range entries {
 		if entry.Kind == fatbin.PTX {
 			m := &module{name: fmt.Sprintf("the PTX for %s in %s", entry.Arch.Virtual(), part.name), arch: entry.Arch, read: part.imageOf(entry), isExtra: true}
-			if m.symbols = symbols[entry.Unit]; !hasCubin[entry.Unit] {
+			m.symbols = symbols[entry.Unit]
+			if !hasCubin[entry.Unit] {
 				m.symbols = all[i].symbols
 			}
 			b.modules = append(b.modules, m)
@@ -91,22 +93,21 @@ func (b blob) imageOf(entry fatbin.Entry) func() ([]byte, error) {
 // unpackAll uses all cores, each holding one image at a time.
 func unpackAll(ctx context.Context, in io.ReaderAt, entries []fatbin.Entry, isWanted func(fatbin.Entry) bool) []unpacked {
 	all := make([]unpacked, len(entries))
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(entries)) {
-		group.Go(func() {
-			var unpacker fatbin.Unpacker
-			for i := int(next.Add(1)) - 1; i < len(entries) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				if isWanted(entries[i]) {
-					all[i] = unpack(&unpacker, in, entries[i])
-				}
-				if all[i].err != nil {
-					next.Store(int64(len(entries)))
-				}
-			}
+	unpackers := sync.Pool{New: func() any { return new(fatbin.Unpacker) }}
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, entry := range entries {
+		if running.Err() != nil || !isWanted(entry) {
+			continue
+		}
+		group.Go(func() error {
+			unpacker := unpackers.Get().(*fatbin.Unpacker)
+			defer unpackers.Put(unpacker)
+			all[i] = unpack(unpacker, in, entry)
+			return all[i].err
 		})
 	}
-	group.Wait()
+	_ = group.Wait() // each error is kept with its entry
 	return all
 }
 

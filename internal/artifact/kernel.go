@@ -12,7 +12,7 @@ import (
 
 	"github.com/gpucfg/gpucfg/internal/artifact/cubin"
 	"github.com/gpucfg/gpucfg/internal/artifact/image"
-	"github.com/gpucfg/gpucfg/internal/artifact/toolkit"
+	"github.com/gpucfg/gpucfg/internal/compile"
 	"github.com/gpucfg/gpucfg/internal/ptx"
 	"github.com/gpucfg/gpucfg/internal/trace/ir"
 	"github.com/gpucfg/gpucfg/pkg/devices"
@@ -21,8 +21,9 @@ import (
 
 // Kernel is all that a build holds of one kernel, the newest target first.
 type Kernel struct {
-	machine []image.Kernel
-	code    []code
+	machine  []image.Kernel
+	code     []code
+	compiler *compile.Compiler
 }
 
 // code is a kernel in one module of PTX.
@@ -55,7 +56,7 @@ func (s source) lower(kernel *ptx.Function) (*ir.Program, error) {
 
 // Kernel returns the kernel with a key, as Match gives it. The error is a fault in PTX that the user named.
 func (b *Build) Kernel(key string) (*Kernel, error) {
-	k := &Kernel{}
+	k := &Kernel{compiler: b.options.Compiler}
 	for _, m := range b.machine {
 		if b.key(m.Symbol, m.Variant) == key {
 			k.machine = append(k.machine, m)
@@ -68,7 +69,8 @@ func (b *Build) Kernel(key string) (*Kernel, error) {
 			continue
 		}
 		c := code{module: m}
-		if c.source, c.unread = m.load(); c.unread == nil {
+		c.source, c.unread = m.load()
+		if c.unread == nil {
 			c.program, c.unread = c.lower(c.kernelsByName()[m.symbols[at]])
 		}
 		if c.unread != nil && !m.isExtra {
@@ -127,7 +129,8 @@ func (k *Kernel) On(ctx context.Context, cc devices.Capability) Loaded {
 	built := slices.IndexFunc(k.machine, func(m image.Kernel) bool { return m.RunsOn(cc) })
 	var c code
 	if len(k.code) > 0 {
-		if c = k.code[len(k.code)-1]; fitting >= 0 {
+		c = k.code[len(k.code)-1]
+		if fitting >= 0 {
 			c = k.code[fitting]
 		}
 		loaded.Program, loaded.Debug = c.program, c.program != nil && c.Debug
@@ -139,7 +142,7 @@ func (k *Kernel) On(ctx context.Context, cc devices.Capability) Loaded {
 	case fitting >= 0 && c.program == nil:
 		err = errors.New("its PTX was not read")
 	case fitting >= 0:
-		loaded.Kernel, err = c.assemble(ctx, cc)
+		loaded.Kernel, err = c.assemble(ctx, k.compiler, cc)
 	default:
 		loaded.Lack, err = k.lack(cc), fmt.Errorf("there is no code for %s", image.ArchOf(cc))
 	}
@@ -147,7 +150,8 @@ func (k *Kernel) On(ctx context.Context, cc devices.Capability) Loaded {
 		loaded.Kernel, loaded.Estimated = k.standIn(c, cc, err)
 		loaded.Code = nil
 	}
-	if loaded.ptx = c.text; loaded.Code == nil && fitting >= 0 && c.text != nil {
+	loaded.ptx = c.text
+	if loaded.Code == nil && fitting >= 0 && c.text != nil {
 		loaded.Code = func() ([]byte, error) { return c.text, nil } // for the driver to compile
 	}
 	if loaded.Program != nil {
@@ -160,7 +164,8 @@ func (k *Kernel) On(ctx context.Context, cc devices.Capability) Loaded {
 func (k *Kernel) lack(cc devices.Capability) *Lack {
 	lack := &Lack{}
 	for _, m := range slices.Backward(k.machine) {
-		if lack.Targets = append(lack.Targets, m.Target()); m.Origin == image.Sample || m.Arch.Number <= image.ArchOf(cc).Number {
+		lack.Targets = append(lack.Targets, m.Target())
+		if m.Origin == image.Sample || m.Arch.Number <= image.ArchOf(cc).Number {
 			lack.Origin = max(lack.Origin, m.Origin)
 		}
 		if m.Arch.Number == 0 {
@@ -179,7 +184,7 @@ func (k *Kernel) doubts(chosen image.Kernel, c code, built int) (all []string) {
 		all = append(all, chosen.Doubt)
 	}
 	if chosen.Unlinked {
-		all = append(all, UnlinkedDoubt)
+		all = append(all, image.UnlinkedDoubt)
 	}
 	if built >= 0 && built+1 < len(k.machine) && k.machine[built+1].Arch == chosen.Arch {
 		all = append(all, "the files disagree on its figures, so those with the most registers are used")
@@ -190,13 +195,10 @@ func (k *Kernel) doubts(chosen image.Kernel, c code, built int) (all []string) {
 	return all
 }
 
-// UnlinkedDoubt is what there is to say of relocatable code.
-const UnlinkedDoubt = "it is relocatable code (-rdc), whose figures can grow when it is linked"
-
-func (c code) assemble(ctx context.Context, cc devices.Capability) (image.Kernel, error) {
+func (c code) assemble(ctx context.Context, compiler *compile.Compiler, cc devices.Capability) (image.Kernel, error) {
 	target := image.ArchOf(cc)
 	target.Suffix = c.arch.Suffix
-	data, err := toolkit.Assemble(ctx, c.text, c.program.Symbol, target, c.assemblerFlags)
+	data, err := compiler.Assemble(ctx, c.text, c.program.Symbol, target, c.assemblerFlags)
 	if err != nil {
 		return image.Kernel{}, err
 	}

@@ -37,7 +37,8 @@ func (b *Build) List(keys []string) []Listed {
 	isBuilt, untyped := make([]bool, len(keys)), 0
 	for i, key := range keys {
 		all[i].Name, all[i].parameters = splitSignature(Signature(key))
-		if isBuilt[i] = len(all[i].Targets) > 0; isBuilt[i] {
+		isBuilt[i] = len(all[i].Targets) > 0
+		if isBuilt[i] {
 			all[i].Args = templateOf(all[i].parameters, all[i].Targets[0])
 		}
 		if !hasSignature(key) {

@@ -56,11 +56,10 @@ func (m *module) load() (source, error) {
 
 // decodePTX also takes PTX that a program saved from NVRTC or a fat binary, which ends in NULs.
 func decodePTX(data []byte) ([]byte, error) {
-	text, err := textfile.Decode(data)
-	if trimmed := bytes.TrimRight(data, "\x00"); err != nil && len(trimmed) < len(data) {
-		return textfile.Decode(trimmed)
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) {
+		return textfile.Decode(data) // The last NUL of UTF-16 is half a character.
 	}
-	return text, err
+	return textfile.Decode(bytes.TrimRight(data, "\x00"))
 }
 
 func parsedModule(name string, text []byte) (*module, error) {
@@ -70,7 +69,8 @@ func parsedModule(name string, text []byte) (*module, error) {
 		return nil, err
 	}
 	var known bool
-	if m.arch, known = image.ParseArch(s.Target); !known {
+	m.arch, known = image.ParseArch(s.Target)
+	if !known {
 		return nil, fmt.Errorf("%s: %.40q is not a target such as sm_90", name, s.Target)
 	}
 	for _, kernel := range s.Kernels() {

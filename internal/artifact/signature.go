@@ -50,7 +50,8 @@ func splitSignature(signature string) (name, parameters string) {
 		case ')':
 			depth++
 		case '(':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return signature[:at], signature[at+1 : len(signature)-1]
 			}
 		}

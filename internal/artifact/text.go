@@ -23,6 +23,9 @@ import (
 
 var errNsightReport = errors.New("a report of Nsight Compute must be exported first: ncu --import FILE --page raw --csv")
 
+var errUnknownBinary = errors.New("it is neither text nor a cubin, a fat binary, an ELF or PE file, a static library or a wheel; " +
+	"if it is text, save it as UTF-8")
+
 func isNsightReport(head []byte) bool { return bytes.HasPrefix(head, []byte("NVR\x00")) }
 
 // IsSource reports whether a path is that of CUDA source.
@@ -47,7 +50,7 @@ func (b *Build) addText(ctx context.Context, file blob, in *io.SectionReader, he
 	text, err := decodePTX(data)
 	switch {
 	case err != nil:
-		return fmt.Errorf("%s is neither text nor a cubin, a fat binary, an ELF or PE file, a static library or a wheel", file.name)
+		return &textfile.Error{Path: file.name, Cause: errUnknownBinary}
 	case IsSource(file.path):
 		return b.compile(ctx, file.path)
 	case ptx.LooksLike(text) || strings.EqualFold(filepath.Ext(file.path), ".ptx"):
@@ -64,7 +67,8 @@ func (b *Build) addText(ctx context.Context, file blob, in *io.SectionReader, he
 		return file.fault(b.addProfile(profile.ReadNsight(text)))
 	}
 	kernels := buildlog.Read(text)
-	if b.machine = append(b.machine, kernels...); len(kernels) == 0 {
+	b.machine = append(b.machine, kernels...)
+	if len(kernels) == 0 {
 		return fmt.Errorf("%s is not PTX, a .cu file, a profile or a kernel's JSON, and as a log it reports no kernel; "+
 			"build with -Xptxas -v, which prints to stderr (2>&1)", file.name)
 	}

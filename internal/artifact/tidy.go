@@ -49,7 +49,8 @@ func (b *Build) settleVariants() {
 // worth ranks what is known of a kernel: figures before none, final before provisional, the code before a report of it.
 func worth(k image.Kernel) (rank int) {
 	for _, good := range []bool{k.Regs.IsGiven(), !k.Unlinked, k.Origin == image.Binary} {
-		if rank *= 2; good {
+		rank *= 2
+		if good {
 			rank++
 		}
 	}

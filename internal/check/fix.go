@@ -1,8 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
 // fix is a proposed change: the launch after it, and how to tell the user.
@@ -56,4 +60,19 @@ func (p *point) faults(f figures) (rules []string, stillBroken bool) {
 		stillBroken = stillBroken || req.rule == p.req.rule && !eased
 	}
 	return rules, stillBroken
+}
+
+// fix returns the change that mends the requirement which is broken here.
+func (p *point) fix() diag.Fix {
+	t, req := p.terms, p.req
+	isAboutShape := slices.Contains([]string{"grid", "block", "n", "index-type"}, req.key)
+	// A fix names figures, and those would suit only this one size.
+	if t.isRanged() && isAboutShape && (t.blocks.Varies() || t.threads.Varies() || req.holds.Varies()) {
+		return diag.Fix{Text: cmp.Or(req.generalFix, req.advice)}
+	}
+	best, confirmed := p.confirmedFix()
+	if !confirmed {
+		return diag.Fix{Text: req.advice}
+	}
+	return diag.Fix{Text: best.text, Launch: launch.Given(best.Launch), OptsIn: best.MaxDynamicSmem.Or(0) > p.MaxDynamicSmem.Or(0)}
 }

@@ -85,7 +85,7 @@ func (p *point) shrinkGrid(grid launch.Dim3) fix {
 		return p.useGrid(grid, "")
 	}
 	return p.propose(func(f *figures) { f.Grid, f.GridStride = grid, true },
-		"use grid %s and loop over the rest in the kernel (--grid-stride)", grid)
+		"use grid %s and loop over the rest in the kernel%s", grid, p.terms.loopHint())
 }
 
 // gridOfAtMost shrinks the grid to at most so many blocks, in whole clusters. It

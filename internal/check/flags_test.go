@@ -33,7 +33,8 @@ func parse(db *devices.Database, flags string, vars map[string]int64) example {
 	var sms int64
 	for flag := range strings.FieldsSeq(flags) {
 		key, text, _ := strings.Cut(flag, "=")
-		switch key = strings.ReplaceAll(key, "_", "-"); key {
+		key = strings.ReplaceAll(key, "_", "-")
+		switch key {
 		case "cc":
 			e.dev = must(db.ByCapability(text))[0]
 		case "gpu":

@@ -25,6 +25,22 @@ type point struct {
 	// err is the first formula that had no value. Keeping it here lets a
 	// message be a single expression.
 	err error
+	// namedCapability records that a message named the capability. hidesCapability words it without.
+	namedCapability, hidesCapability bool
+}
+
+// onCapability says whose limit a message gives: " on cc 8.6".
+func (p *point) onCapability() string { return p.naming(" on "+p.terms.cc(), "") }
+
+// capability is the subject of a clause about what a capability lacks.
+func (p *point) capability() string { return p.naming(p.terms.cc(), "the device") }
+
+func (p *point) naming(named, hidden string) string {
+	p.namedCapability = true
+	if p.hidesCapability {
+		return hidden
+	}
+	return named
 }
 
 func newPoint(t *terms, values []int64, req *requirement) *point {

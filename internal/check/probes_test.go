@@ -66,10 +66,12 @@ func TestLaunchesFromBugReports(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", c.ID, got, c.Verdict)
 		}
 		if first := c.FirstFailure; first != nil {
-			if vars[first.Var] = first.At; verdict() != c.Verdict {
+			vars[first.Var] = first.At
+			if verdict() != c.Verdict {
 				t.Errorf("%s: got %s at %s = %d", c.ID, verdict(), first.Var, first.At)
 			}
-			if vars[first.Var]--; first.At > 0 && verdict() == c.Verdict {
+			vars[first.Var]--
+			if first.At > 0 && verdict() == c.Verdict {
 				t.Errorf("%s: fails before %s = %d", c.ID, first.Var, first.At)
 			}
 		}

@@ -106,7 +106,7 @@ func TestFilterAgreesWithRun(t *testing.T) {
 		got := NewFilter(e.dev, e.Kernel, e.Launch, launch.Given(e.Problem)).Broken(e.Grid, e.Block, e.DynamicSmem)
 		isError := func(f Finding) bool { return f.Severity == Error }
 		doubtsBlock := func(f Finding) bool {
-			return f.Rule == "kernel-shape" || f.Rule == "unclear-layout" || f.Undecided && strings.HasPrefix(f.Fix, "name the GPU")
+			return f.Rule == "kernel-shape" || f.Rule == "unclear-layout" || f.Verdict == Unknown && strings.HasPrefix(f.Fix.Text, "name the GPU")
 		}
 		want := ruleNames(slices.DeleteFunc(findings, func(f Finding) bool { return !isError(f) && !doubtsBlock(f) }))
 		if (got == "") != (len(want) == 0) || got != "" && !slices.Contains(want, got) {
@@ -128,7 +128,8 @@ func TestFixesClearTheirFindings(t *testing.T) {
 		for _, req := range stated.state(allRules()) {
 			best, confirmed := newPoint(stated, nil, &req).confirmedFix()
 			if len(before) == 1 && req.severity == Error && req.fixes != nil {
-				if lone++; confirmed {
+				lone++
+				if confirmed {
 					loneFixed++
 				}
 			}
@@ -159,7 +160,7 @@ func TestExtremeFigures(t *testing.T) {
 				t.Fatalf("%v: %v", e, err)
 			}
 			for _, f := range result.Findings {
-				if f.Message == "" || f.Fix == "" || f.Key == "" || strings.Contains(f.Message+f.Fix, "%!") {
+				if f.Message == "" || f.Fix.Text == "" || f.Key == "" || strings.Contains(f.Message+f.Fix.Text, "%!") {
 					t.Fatalf("%v: incomplete finding %+v", e, f)
 				}
 				if f.Severity == Note && result.Verdict == Refused {

@@ -75,7 +75,8 @@ func (t *terms) safeRangeOf(variable int, errorsAt []*formula.Expr) (*SafeRange,
 	safe := &SafeRange{Variable: name, FromStart: true, ToEnd: true}
 	for _, broken := range errorsAt {
 		first, _, err := t.end(broken, variable, false)
-		if failed = errors.Join(failed, err); first > start {
+		failed = errors.Join(failed, err)
+		if first > start {
 			before, safe.ToEnd = min(before, first), false
 			continue
 		}
@@ -86,7 +87,8 @@ func (t *terms) safeRangeOf(variable int, errorsAt []*formula.Expr) (*SafeRange,
 	var found bool
 	var fromErr, toErr error
 	safe.From, found, fromErr = t.end(between, variable, false)
-	if safe.To, _, toErr = t.end(between, variable, true); !found || safe.From == safe.To && !safe.FromStart {
+	safe.To, _, toErr = t.end(between, variable, true)
+	if !found || safe.From == safe.To && !safe.FromStart {
 		return nil, nil
 	}
 	return safe, errors.Join(failed, fromErr, toErr)

@@ -3,6 +3,8 @@ package check
 import (
 	"math/big"
 	"slices"
+
+	"github.com/gpucfg/gpucfg/internal/diag"
 )
 
 // Verdict is the judgement of a whole launch.
@@ -18,6 +20,9 @@ const (
 	// Refused means that the driver or the compiler rejects the launch.
 	Refused Verdict = "refused"
 )
+
+// Fails reports whether the launch is refused or wrong.
+func (v Verdict) Fails() bool { return v == Refused || v == Wrong }
 
 // Worse returns the worse of two verdicts.
 func Worse(a, b Verdict) Verdict {
@@ -43,16 +48,19 @@ type Result struct {
 	Verdict Verdict
 	// Findings has the errors first, then warnings, then notes.
 	Findings    []Finding
-	Assumptions []Assumption
+	Assumptions diag.Notes
 	// Safe is nil unless a launch with errors has a range of values without any.
 	Safe *SafeRange
 }
 
 // Finding is one broken requirement.
 type Finding struct {
-	Rule         string
-	Severity     Severity
-	Message, Fix string
+	Rule     string
+	Severity Severity
+	Message  string
+	// SharedMessage is Message without the capability's name, so that devices with the same limit can share it.
+	SharedMessage string
+	Fix           diag.Fix
 	// Key is the name of the flag that the finding is about.
 	Key string
 	// KeyIndex tells apart the values of a flag that repeats.
@@ -66,23 +74,20 @@ type Finding struct {
 	CUDAErrors []string
 	// Estimate says that the finding rests on a time estimate.
 	Estimate bool
-	// Undecided marks a warning that makes the verdict Unknown.
-	Undecided bool
+	// Verdict is that of a launch with only this finding.
+	Verdict Verdict
 }
 
-// Verdict returns the verdict of a launch that has only this finding.
-func (f Finding) Verdict() Verdict {
+// verdict is that of a launch which breaks only this requirement.
+func (req *requirement) verdict() Verdict {
 	switch {
-	case f.Undecided:
+	case req.undecided:
 		return Unknown
-	case f.Severity != Error:
+	case req.severity != Error:
 		return OK
-	case slices.ContainsFunc(driverRules(), func(r rule) bool { return r.Name == f.Rule }):
+	case slices.ContainsFunc(driverRules(), func(r rule) bool { return r.Name == req.rule }):
 		return Refused
 	default:
 		return Wrong
 	}
 }
-
-// Assumption is something that was not given, and what was taken for it.
-type Assumption struct{ Code, Message string }

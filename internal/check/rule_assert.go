@@ -10,7 +10,7 @@ func assertion() rule {
 				claim: claim{holds: a.Holds},
 				key:   "assert", keyIndex: i,
 				message: func(*point) string { return "the assertion does not hold: " + words.Printable(a.Text) },
-				advice:  "change the launch, or rule this case out in the code and say so with --when",
+				advice:  "change the launch, or rule this case out in the code" + t.whenHint(),
 			})
 		}
 		return all

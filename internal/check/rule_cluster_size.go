@@ -40,16 +40,20 @@ func clusterLimit(t *terms) requirement {
 		fixes:      clusterSizeFixes,
 		advice:     "use a smaller cluster",
 	}
-	limit := "the portable limit is " + words.Count(portable)
+	limit := func(*point) string { return "the portable limit is " + words.Count(portable) }
 	switch {
 	case t.NonPortableCluster && known:
 		req.claim = atMost(t.clusterBlocks(), formula.Const(larger))
-		limit = fmt.Sprintf("the limit on %s is %d even for non-portable sizes", t.cc(), larger)
+		limit = func(p *point) string {
+			return fmt.Sprintf("the limit%s is %d even for non-portable sizes", p.onCapability(), larger)
+		}
 	case t.NonPortableCluster:
 		req.undecided = true
-		limit += fmt.Sprintf(", and the non-portable limit of %s is not known", t.cc())
+		limit = func(*point) string {
+			return fmt.Sprintf("the portable limit is %s, and the non-portable limit of %s is not known", words.Count(portable), t.cc())
+		}
 	}
-	req.message = func(p *point) string { return fmt.Sprintf("a cluster has %s blocks, %s", p.value(), limit) }
+	req.message = func(p *point) string { return fmt.Sprintf("a cluster has %s blocks, %s", p.value(), limit(p)) }
 	return req
 }
 
@@ -63,7 +67,7 @@ func clusterSizeFixes(p *point) []fix {
 		limit = max(limit, larger)
 	} else if cluster.Count() > limit && cluster.Count() <= larger {
 		fixes = append(fixes, p.propose(func(f *figures) { f.NonPortableCluster = true },
-			"set cudaFuncAttributeNonPortableClusterSizeAllowed (--non-portable-cluster): %s allows %d", p.terms.cc(), larger))
+			"set cudaFuncAttributeNonPortableClusterSizeAllowed%s: %s allows %d", p.terms.hint(" (--non-portable-cluster)"), p.terms.cc(), larger))
 	}
 	smaller := largestCluster(withoutZeros(cluster), p.Grid, limit)
 	return append(fixes, p.propose(func(f *figures) { f.Cluster = launch.Given(smaller) }, "use cluster %s", smaller))

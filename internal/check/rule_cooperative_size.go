@@ -63,6 +63,7 @@ func cooperativeTooLarge(t *terms, guard *formula.Expr, sms int64) requirement {
 const sizeAtRunTime = "size the grid at run time, as the SM count times cudaOccupancyMaxActiveBlocksPerMultiprocessor"
 
 func cooperativeInDoubt(t *terms, guard *formula.Expr) requirement {
+	nameTheGPU := "name the GPU" + t.hint(" (--gpu or --sms)") + ", or "
 	return requirement{
 		claim:      atMost(t.blocks, t.residentOn(t.fewestSMs())),
 		guard:      guard,
@@ -81,11 +82,11 @@ func cooperativeInDoubt(t *terms, guard *formula.Expr) requirement {
 		fixes: func(p *point) []fix {
 			fixes := cooperativeFixes(p)
 			for i := range fixes {
-				fixes[i].text = "name the GPU (--gpu or --sms), or " + fixes[i].text
+				fixes[i].text = nameTheGPU + fixes[i].text
 			}
 			return fixes
 		},
-		advice: "name the GPU (--gpu or --sms), or " + sizeAtRunTime,
+		advice: nameTheGPU + sizeAtRunTime,
 	}
 }
 

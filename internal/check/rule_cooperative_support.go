@@ -9,7 +9,7 @@ func cooperativeSupport() rule {
 			claim:      claim{holds: truth(t.Device.CooperativeLaunch)},
 			key:        "cooperative",
 			cudaErrors: []string{errNotSupported},
-			message:    func(*point) string { return t.cc() + " does not support cooperative launches" },
+			message:    func(p *point) string { return p.capability() + " does not support cooperative launches" },
 			advice:     "split the kernel at each grid-wide sync, and launch the parts in turn",
 		}}
 	}}

@@ -38,11 +38,11 @@ func overDefaultSmem(p *point) string {
 	text := fmt.Sprintf("a block asks for %s, the limit is %s", p.sharedMemory(t.dynamic), p.bytes(p.req.limit))
 	switch {
 	case t.Device.SmemPerBlockOptin <= t.Device.SmemPerBlock:
-		return text + " on " + t.cc()
+		return text + p.onCapability()
 	case p.DynamicSmem <= p.optInRoom():
 		return text + " without opting in"
 	default:
-		return fmt.Sprintf("%s, or %s after opting in on %s", text, p.bytes(formula.Const(t.Device.SmemPerBlockOptin)), t.cc())
+		return fmt.Sprintf("%s, or %s after opting in%s", text, p.bytes(formula.Const(t.Device.SmemPerBlockOptin)), p.onCapability())
 	}
 }
 

@@ -24,7 +24,7 @@ func emptyGrid() rule {
 				}
 				return append(p.coveringFixes(), p.useGrid(withoutZeros(p.Grid), ", or skip the launch when there is no work"))
 			},
-			generalFix: "round the grid up, or skip the launch when there is no work and say so with --when",
+			generalFix: "round the grid up, or skip the launch when there is no work" + t.whenHint(),
 			advice:     "skip the launch when there is no work",
 		}}
 	}}

@@ -17,22 +17,22 @@ func gridSize() rule {
 				key:        "grid",
 				cudaErrors: badSizeErrors(),
 				message: func(p *point) string {
-					return fmt.Sprintf("grid.%s is %s, the limit on %s is %s", axisName(axis), p.value(), t.cc(), p.limit())
+					return fmt.Sprintf("grid.%s is %s, the limit%s is %s", axisName(axis), p.value(), p.onCapability(), p.limit())
 				},
 				fixes:      func(p *point) []fix { return gridSizeFixes(p, axis) },
-				generalFix: generalGridFix(axis),
-				advice:     "split the work over several launches, or loop over it in the kernel (--grid-stride)",
+				generalFix: t.generalGridFix(axis),
+				advice:     "split the work over several launches, or loop over it in the kernel" + t.loopHint(),
 			})
 		}
 		return all
 	}}
 }
 
-func generalGridFix(axis int) string {
+func (t *terms) generalGridFix(axis int) string {
 	if axis == 0 {
 		return ""
 	}
-	return "move this count to grid.x, cap it and loop in the kernel, or rule larger sizes out in the code and say so with --when"
+	return "move this count to grid.x, cap it and loop in the kernel, or rule larger sizes out in the code" + t.whenHint()
 }
 
 func gridSizeFixes(p *point, axis int) []fix {

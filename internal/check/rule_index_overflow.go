@@ -37,14 +37,13 @@ func indexFits(t *terms, l line) requirement {
 			return fmt.Sprintf("%s %s, but %s ends at %s", what, p.value(), cmp.Or(t.IndexType, launch.Int32), p.limit())
 		},
 		fixes: func(p *point) []fix {
-			widen := p.propose(func(f *figures) { f.IndexType = launch.Int64 },
-				widenIndex)
+			widen := p.propose(func(f *figures) { f.IndexType = launch.Int64 }, "%s", t.widenIndex())
 			if p.GridStride {
 				return []fix{widen}
 			}
 			return append(p.coveringFixes(), widen)
 		},
-		generalFix: generalIndexFix(t.IndexType),
+		generalFix: t.generalIndexFix(),
 		advice:     "split the problem over several launches",
 	}
 	if t.IndexType == "" {
@@ -53,13 +52,15 @@ func indexFits(t *terms, l line) requirement {
 	return req
 }
 
-const widenIndex = "index in 64 bits, casting before the product: (int64_t)blockIdx.x * blockDim.x (--index-type int64)"
+func (t *terms) widenIndex() string {
+	return "index in 64 bits, casting before the product: (int64_t)blockIdx.x * blockDim.x" + t.hint(" (--index-type int64)")
+}
 
-func generalIndexFix(kind launch.IndexType) string {
-	if kind == launch.Int64 {
+func (t *terms) generalIndexFix() string {
+	if t.IndexType == launch.Int64 {
 		return ""
 	}
-	return widenIndex
+	return t.widenIndex()
 }
 
 func largestIndex(kind launch.IndexType) int64 {

@@ -1,5 +1,7 @@
 package check
 
+import "github.com/gpucfg/gpucfg/internal/diag"
+
 // neverLaunched states no requirement: it is broken when there is no point to
 // check the other rules at, which Run finds out first.
 func neverLaunched() rule {
@@ -10,12 +12,14 @@ func neverLaunched() rule {
 }
 
 func neverLaunchedFinding() Finding {
+	const message = "the launch's condition is never true, so nothing was checked"
 	r := neverLaunched()
 	return Finding{
 		Rule:     r.Name,
 		Severity: r.Severity,
 		Key:      "when",
-		Message:  "the launch's condition is never true, so nothing was checked",
-		Fix:      "correct the condition or its variables, or remove the launch",
+		Verdict:  OK,
+		Message:  message, SharedMessage: message,
+		Fix: diag.Fix{Text: "correct the condition or its variables, or remove the launch"},
 	}
 }

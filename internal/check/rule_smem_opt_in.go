@@ -18,8 +18,8 @@ func smemOptIn() rule {
 			key:        "max-dynamic-smem",
 			cudaErrors: []string{errInvalidValue},
 			message: func(p *point) string {
-				return fmt.Sprintf("cudaFuncSetAttribute asks for %s, the limit on %s is %s",
-					p.sharedMemory(t.MaxDynamicSmem), t.cc(), p.bytes(p.req.limit))
+				return fmt.Sprintf("cudaFuncSetAttribute asks for %s, the limit%s is %s",
+					p.sharedMemory(t.MaxDynamicSmem), p.onCapability(), p.bytes(p.req.limit))
 			},
 			fixes: func(p *point) []fix {
 				room := p.optInRoom()

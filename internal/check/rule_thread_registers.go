@@ -18,7 +18,7 @@ func threadRegisters() rule {
 			claim: atMost(t.Regs, formula.Const(limit)),
 			key:   "regs",
 			message: func(p *point) string {
-				return fmt.Sprintf("a thread uses %s registers, the limit on %s is %s", p.value(), t.cc(), p.limit())
+				return fmt.Sprintf("a thread uses %s registers, the limit%s is %s", p.value(), p.onCapability(), p.limit())
 			},
 			fixes: func(p *point) []fix {
 				most := p.headroom(limit, setRegs)

@@ -23,7 +23,7 @@ func unclearLayout() rule {
 				return fmt.Sprintf("the launch covers %s if the kernel numbers all threads in one line, but spans %s axis by axis",
 					launch.Dim(p.Problem.Extent...), strings.Join(reach, "x"))
 			},
-			advice: "say how the kernel indexes: --layout flat or --layout axes",
+			advice: "say how the kernel indexes" + t.hint(": --layout flat or --layout axes"),
 		}}
 	}}
 }

@@ -1,5 +1,7 @@
 package check
 
+import "github.com/gpucfg/gpucfg/internal/diag"
+
 const undecidedName = "undecided"
 
 // undecided states no requirement: it stands in for another rule that could not be decided.
@@ -10,9 +12,13 @@ func undecided() rule {
 func statesNothing(*terms) []requirement { return nil }
 
 func undecidedFinding(what, key string, leavesOpen bool) Finding {
-	return Finding{
-		Rule: undecidedName, Severity: Warning, Key: key, Undecided: leavesOpen,
-		Message: what + " could be neither proved nor refuted over these ranges",
-		Fix:     "narrow the ranges, or list the values of one variable",
+	message := what + " could be neither proved nor refuted over these ranges"
+	finding := Finding{
+		Rule: undecidedName, Severity: Warning, Key: key, Verdict: OK, Message: message, SharedMessage: message,
+		Fix: diag.Fix{Text: "narrow the ranges, or list the values of one variable"},
 	}
+	if leavesOpen {
+		finding.Verdict = Unknown
+	}
+	return finding
 }

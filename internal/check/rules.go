@@ -13,7 +13,7 @@ type Rule struct {
 // Rules lists every rule: the driver's, those of correctness, then advice.
 func Rules() []Rule {
 	var all []Rule
-	for _, r := range slices.Concat(allRules(), []rule{undecided()}, outsideRules()) {
+	for _, r := range slices.Concat(allRules(), []rule{undecided()}) {
 		all = append(all, r.Rule)
 	}
 	return all

@@ -119,28 +119,29 @@ func TestRules(t *testing.T) {
 		if got := fmt.Sprint(first.Value, first.Limit); c.figures != "" && got != c.figures {
 			t.Errorf("%s: value and limit are %s, want %s", c.flags, got, c.figures)
 		}
-		if !strings.Contains(first.Fix, c.fix) {
-			t.Errorf("%s: the fix is %q, want %q in it", c.flags, first.Fix, c.fix)
+		if !strings.Contains(first.Fix.Text, c.fix) {
+			t.Errorf("%s: the fix is %q, want %q in it", c.flags, first.Fix.Text, c.fix)
 		}
 	}
 }
 
 func TestEveryRuleIsNamedAndTested(t *testing.T) {
 	// These take formulas or an estimate, and have tests of their own.
-	tested := []string{"assert", "never-launched", "slow-block", "undecided", UnknownSMs, SourceDrift, UnusedWaiver, NoImage}
+	tested := []string{"assert", "never-launched", "slow-block", "undecided"}
 	for _, c := range ruleCases() {
 		tested = append(tested, strings.Fields(c.rules)...)
 	}
 	var names []string
 	for _, r := range Rules() {
 		names = append(names, r.Name)
-		if _, err := os.Stat("rule_" + strings.ReplaceAll(r.Name, "-", "_") + ".go"); err != nil && !slices.Contains(tested[4:8], r.Name) || r.Summary == "" {
+		if _, err := os.Stat("rule_" + strings.ReplaceAll(r.Name, "-", "_") + ".go"); err != nil || r.Summary == "" {
 			t.Errorf("%s lacks a file or a summary", r.Name)
 		}
 	}
 	slices.Sort(names)
 	slices.Sort(tested)
-	if tested = slices.Compact(tested); !slices.Equal(names, tested) {
+	tested = slices.Compact(tested)
+	if !slices.Equal(names, tested) {
 		t.Errorf("the rules are %v, those tested %v", names, tested)
 	}
 }

@@ -52,8 +52,10 @@ func (t *terms) judge() (Result, error) {
 		if !found {
 			continue
 		}
-		result.Findings, result.Verdict = append(result.Findings, finding), Worse(result.Verdict, finding.Verdict())
-		if allDecided = allDecided && !finding.Undecided; finding.Severity == Error {
+		result.Findings = append(result.Findings, finding)
+		result.Verdict = Worse(result.Verdict, finding.Verdict)
+		allDecided = allDecided && finding.Verdict != Unknown
+		if finding.Severity == Error {
 			errorsAt = append(errorsAt, req.broken)
 		}
 	}
@@ -82,23 +84,24 @@ func (t *terms) examine(req *requirement) (finding Finding, found bool, err erro
 	}
 	p := newPoint(t, w.Values, req)
 	finding = Finding{
-		Rule: req.rule, Severity: req.severity, Message: req.message(p), Fix: req.advice, Key: req.key, KeyIndex: req.keyIndex,
-		Value: p.big(req.value), Limit: p.big(req.limit), CUDAErrors: req.cudaErrors, Estimate: req.estimate, Undecided: req.undecided,
+		Rule: req.rule, Severity: req.severity, Message: req.message(p), Key: req.key, KeyIndex: req.keyIndex,
+		Value: p.big(req.value), Limit: p.big(req.limit), CUDAErrors: req.cudaErrors, Estimate: req.estimate, Verdict: req.verdict(),
 		At: w.Values, Varies: req.holds.Varies(),
 	}
 	if p.err != nil {
 		return Finding{}, false, p.err
 	}
+	finding.SharedMessage = finding.Message
+	if p.namedCapability {
+		p.hidesCapability = true
+		finding.SharedMessage = req.message(p)
+		p.hidesCapability = false
+	}
 	if !w.Extreme {
-		finding.Message += "; smaller values may fail too"
+		const doubt = "; smaller values may fail too"
+		finding.Message += doubt
+		finding.SharedMessage += doubt
 	}
-	// A fix names figures, and those would suit only this one size.
-	if !t.isRanged() || req.key != "grid" && req.key != "block" && req.key != "n" && req.key != "index-type" || !t.blocks.Varies() && !t.threads.Varies() && !req.holds.Varies() {
-		if best, confirmed := p.confirmedFix(); confirmed {
-			finding.Fix = best.text
-		}
-	} else {
-		finding.Fix = cmp.Or(req.generalFix, req.advice)
-	}
+	finding.Fix = p.fix()
 	return finding, true, nil
 }

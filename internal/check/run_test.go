@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/formula"
 	"github.com/gpucfg/gpucfg/pkg/devices"
 	"github.com/gpucfg/gpucfg/pkg/launch"
@@ -23,7 +24,7 @@ func TestWhenAndAssert(t *testing.T) {
 	if !slices.Equal(ruleNames(got.Findings), []string{"empty-grid", "assert"}) {
 		t.Fatalf("a launch that happens: %+v", got)
 	}
-	if f := got.Findings[1]; got.Verdict != Refused || f.Verdict() != Wrong || !strings.HasSuffix(f.Message, `a <\n1`) {
+	if f := got.Findings[1]; got.Verdict != Refused || f.Verdict != Wrong || !strings.HasSuffix(f.Message, `a <\n1`) {
 		t.Errorf("a false assertion: %+v", got)
 	}
 }
@@ -33,7 +34,7 @@ func TestBadSubjectsAreErrors(t *testing.T) {
 	undefined := formula.Div(formula.Const(1), formula.Const(0))
 	for cause, change := range map[string]func(s *Subject){
 		"needs a grid":             func(s *Subject) { s.Grid[1] = nil },
-		"4 axes":                   func(s *Subject) { s.Extent = consts([]int64{1, 2, 3, 4}) },
+		"4 axes":                   func(s *Subject) { s.Extent = formula.Consts(1, 2, 3, 4) },
 		"division by zero":         func(s *Subject) { s.Regs = undefined },
 		"when: division by zero":   func(s *Subject) { s.When = undefined },
 		"assert: division by zero": func(s *Subject) { s.Asserts = []Assertion{{"1/0", undefined}} },
@@ -64,21 +65,21 @@ func TestMessages(t *testing.T) {
 func TestAssumptions(t *testing.T) {
 	db := must(devices.Builtin())
 	for _, c := range []struct{ flags, code, want string }{
-		{"cc=8.6 grid=9000 block=1024", assumedRegisters, "up to 64 registers"},
-		{"cc=8.6 grid=9000 block=256", assumedRegisters, "any count"},
-		{"gpu=rtx-3090 grid=492 block=256 cooperative", assumedRegisters, "up to 40 registers"},
-		{"cc=8.6 grid=9000 block=256 regs=32 dynamic-smem=40960", assumedStaticSmem, "up to 8 KiB"},
-		{"cc=8.6 grid=9000 block=256 regs=32 max-dynamic-smem=101376", assumedStaticSmem, "has none"},
-		{"gpu=h100-sxm grid=1056 block=256 cooperative", assumedBarriers, "up to 8 barriers"},
-		{"cc=8.6 grid=2 block=256 regs=32", assumedStandIn, "SM count"},
-		{"cc=10.7 grid=9000 block=2048", assumedUnverified, "cc 10.7"},
+		{"cc=8.6 grid=9000 block=1024", diag.RegistersNotGiven, "up to 64 registers"},
+		{"cc=8.6 grid=9000 block=256", diag.RegistersNotGiven, "any count"},
+		{"gpu=rtx-3090 grid=492 block=256 cooperative", diag.RegistersNotGiven, "up to 40 registers"},
+		{"cc=8.6 grid=9000 block=256 regs=32 dynamic-smem=40960", diag.StaticSmemNotGiven, "up to 8 KiB"},
+		{"cc=8.6 grid=9000 block=256 regs=32 max-dynamic-smem=101376", diag.StaticSmemNotGiven, "has none"},
+		{"gpu=h100-sxm grid=1056 block=256 cooperative", diag.BarriersNotGiven, "up to 8 barriers"},
+		{"cc=8.6 grid=2 block=256 regs=32", diag.StandIn, "SM count"},
+		{"cc=10.7 grid=9000 block=2048", diag.UnverifiedLimits, "cc 10.7"},
 		{"cc=8.6 grid=9000 block=256 regs=32", "", ""},
 		{"cc=8.6 sms=10 grid=2 block=256 regs=32", "", ""},
 		{"cc=8.6 grid=9000 block=2048", "", ""},
 	} {
 		got := must(Run(parse(db, c.flags, nil).subject())).Assumptions
-		matches := func(a Assumption) bool {
-			return a.Code == c.code && strings.Contains(a.Message, c.want) && slices.Contains(AssumptionCodes(), a.Code)
+		matches := func(a diag.Note) bool {
+			return a.Code == c.code && strings.Contains(a.Message, c.want)
 		}
 		if c.code == "" && len(got) > 0 || c.code != "" && !slices.ContainsFunc(got, matches) {
 			t.Errorf("%s: got %v, want %s %q", c.flags, got, c.code, c.want)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/formula"
 	"github.com/gpucfg/gpucfg/pkg/devices"
 	"github.com/gpucfg/gpucfg/pkg/launch"
@@ -13,7 +14,8 @@ import (
 // Subject is one launch on one device, with its figures as formulas. Figures
 // must not be negative and must fit an int64; their products need not.
 type Subject struct {
-	Device devices.Device
+	Device   devices.Device
+	Audience diag.Audience
 
 	Grid, Block [3]*formula.Expr
 	// DynamicSmem is 0 if nil.
@@ -74,7 +76,7 @@ func Plain(dev devices.Device, k launch.Kernel, l launch.Launch, problem launch.
 		Carveout:           optionalConst(k.Carveout),
 		RequiredBlock:      k.RequiredBlock,
 		Constraints:        k.Constraints,
-		Extent:             consts(p.Extent),
+		Extent:             formula.Consts(p.Extent...),
 		PerThread:          optionalDim(p.PerThread),
 		Tile:               optionalDim(p.Tile),
 		Layout:             p.Layout,
@@ -93,14 +95,6 @@ func (s *Subject) validate() error {
 		}
 	}
 	return nil
-}
-
-func consts(values []int64) []*formula.Expr {
-	var all []*formula.Expr
-	for _, value := range values {
-		all = append(all, formula.Const(value))
-	}
-	return all
 }
 
 func constDim(d launch.Dim3) [3]*formula.Expr {

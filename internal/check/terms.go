@@ -42,6 +42,14 @@ func newTerms(s Subject) *terms {
 // cc names the device in messages about a limit: "cc 8.6".
 func (t *terms) cc() string { return "cc " + t.Device.CC.String() }
 
+func (t *terms) hint(text string) string { return t.Audience.Hint(text) }
+
+// loopHint names the flag that says that a kernel loops.
+func (t *terms) loopHint() string { return t.hint(" (--grid-stride)") }
+
+// whenHint names the flag that rules sizes out.
+func (t *terms) whenHint() string { return t.hint(" and say so with --when") }
+
 func (t *terms) warps() *formula.Expr {
 	return formula.CeilDiv(t.threads, formula.Const(launch.WarpSize))
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -11,7 +9,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/spec"
 )
 
-func checkCommand(stdin io.Reader) command {
+func checkCommand() command {
 	return command{
 		use:   "check [FILE...]",
 		short: "Say whether launches run and cover their data, at every size",
@@ -40,10 +38,7 @@ Kernel figures that are not given are assumed to fit; the output says how far.`,
 		keys: slices.Concat(
 			spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup, spec.FormulaGroup),
 			[]string{"block-rule", "perf", "strict"}),
-		args:    cobra.ArbitraryArgs,
-		formats: []string{"github", "sarif", "junit", "markdown"},
-		run: func(ctx context.Context, asked spec.Spec, files []string) (app.Result, error) {
-			return app.Check(ctx, asked, files, stdin)
-		},
+		args:   cobra.ArbitraryArgs,
+		action: does((*app.Session).Check),
 	}
 }

@@ -27,7 +27,7 @@ func BenchmarkCheck(b *testing.B) {
 		file := manyLaunches(count)
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
-				if status := Run([]string{"check", "-"}, strings.NewReader(file), io.Discard, b.Output()); status != 1 {
+				if status := Run([]string{"check", "-"}, System{Stdin: strings.NewReader(file), Stdout: io.Discard, Stderr: b.Output()}); status != 1 {
 					b.Fatalf("status %d", status)
 				}
 			}

@@ -13,28 +13,27 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 )
 
 func runCheck(t *testing.T, file string, args ...string) (stdout, stderr string, status int) {
 	t.Helper()
-	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	var out, errs bytes.Buffer
-	status = Run(append([]string{"check"}, args...), strings.NewReader(file), &out, &errs)
+	status = Run(append([]string{"check"}, args...), System{Stdin: strings.NewReader(file), Stdout: &out, Stderr: &errs})
 	return out.String(), errs.String(), status
 }
 
-func firstLaunch(t *testing.T, file string, args ...string) app.CheckedLaunch {
+func firstLaunch(t *testing.T, file string, args ...string) result.CheckedLaunch {
 	t.Helper()
 	stdout, stderr, status := runCheck(t, file, append(args, "--json")...)
-	var result app.CheckResult
-	if err := json.Unmarshal([]byte(stdout), &result); err != nil || status > 1 {
+	var checked result.Check
+	if err := json.Unmarshal([]byte(stdout), &checked); err != nil || status > 1 {
 		t.Fatalf("%s %v: status %d: %s %v", file, args, status, stderr, err)
 	}
-	return result.Launches[0]
+	return checked.Launches[0]
 }
 
-func firstFailure(l app.CheckedLaunch, variable string) (least int64) {
+func firstFailure(l result.CheckedLaunch, variable string) (least int64) {
 	least = -1
 	for _, f := range l.Findings {
 		if f.Severity == "error" && (least < 0 || f.At[variable] < least) {
@@ -113,20 +112,21 @@ func TestRangesAgreeWithEachValueAlone(t *testing.T) {
 			file += fmt.Sprintf("- {vars: {s: %d}, %s}\n", s, entry)
 		}
 		stdout, stderr, _ := runCheck(t, file, "-", "--json")
-		var result app.CheckResult
-		if err := json.Unmarshal([]byte(stdout), &result); err != nil || len(result.Launches) != 41 {
+		var checked result.Check
+		if err := json.Unmarshal([]byte(stdout), &checked); err != nil || len(checked.Launches) != 41 {
 			t.Fatalf("%s: %s", entry, stderr)
 		}
-		ranged, first := result.Launches[0], int64(-1)
+		ranged, first := checked.Launches[0], int64(-1)
 		for s := int64(40); s >= 1; s-- {
-			if alone := result.Launches[s]; !alone.Passed {
-				if first = s; ranged.SafeRange != nil && ranged.SafeRange.From <= s && s <= ranged.SafeRange.To {
+			if alone := checked.Launches[s]; !alone.Passed {
+				first = s
+				if ranged.SafeRange != nil && ranged.SafeRange.From <= s && s <= ranged.SafeRange.To {
 					t.Errorf("%s: %s, but %d fails", entry, ranged.SafeRange.Message, s)
 				}
 			}
 		}
-		if at := firstFailure(ranged, "s"); at != first || ranged.Verdict != result.Verdict {
-			t.Errorf("%s: %s at %d, want %s at %d", entry, ranged.Verdict, at, result.Verdict, first)
+		if at := firstFailure(ranged, "s"); at != first || ranged.Verdict != checked.Verdict {
+			t.Errorf("%s: %s at %d, want %s at %d", entry, ranged.Verdict, at, checked.Verdict, first)
 		}
 	}
 }

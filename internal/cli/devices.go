@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -26,12 +25,9 @@ default device from GPUCFG_* or the config file is not used here.`,
   gpucfg devices --device-file lab.yaml my-gpu --json
   gpucfg devices --detect`,
 		keys:         append(spec.Names(spec.DeviceGroup), "detect"),
-		formats:      []string{"yaml"},
 		args:         cobra.ArbitraryArgs,
 		completeArgs: completeDeviceNames,
-		run: func(_ context.Context, asked spec.Spec, names []string) (app.Result, error) {
-			return app.Devices(asked, names)
-		},
+		action:       does((*app.Session).Devices),
 	}
 }
 
@@ -40,5 +36,5 @@ func completeDeviceNames(cmd *cobra.Command, _ []string, typed string) ([]string
 	if flag, ok := cmd.Flags().Lookup("device-file").Value.(keyFlag); ok {
 		asked = flag.set.asked
 	}
-	return completeList(slices.Concat(app.DeviceNames(asked, true), app.DeviceNames(asked, false)), typed)
+	return completeList(slices.Concat(app.DeviceNames(asked.DeviceFiles)), typed)
 }

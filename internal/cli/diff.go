@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gpucfg/gpucfg/internal/app"
-	"github.com/gpucfg/gpucfg/internal/spec"
 )
 
 func diffCommand() command {
@@ -20,16 +18,13 @@ largest legal block changed, and those added or removed. Targets are compared
 like for like; with --gpu or --cc, the code that those would load.`,
 		example: `  gpucfg diff old/libops.so build/libops.so
   gpucfg diff main.json build --fail-on occupancy,max-block --format markdown`,
-		keys:    []string{"cc", "gpu", "device-file", "block", "kernel", "nvcc-flags", "fail-on"},
-		formats: []string{"markdown"},
+		keys: []string{"cc", "gpu", "device-file", "block", "kernel", "nvcc-flags", "fail-on"},
 		args: func(_ *cobra.Command, paths []string) error {
 			if len(paths) != 2 {
 				return fmt.Errorf("diff takes two builds, the old and the new, but got %d; a folder can stand for several files", len(paths))
 			}
 			return nil
 		},
-		run: func(ctx context.Context, asked spec.Spec, paths []string) (app.Result, error) {
-			return app.Diff(ctx, asked, paths[0], paths[1])
-		},
+		action: does((*app.Session).Diff),
 	}
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -11,7 +9,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/spec"
 )
 
-func explainCommand(stdin io.Reader) command {
+func explainCommand() command {
 	return command{
 		use:   "explain [FILE]",
 		short: "Make the case for or against a block, for a reviewer",
@@ -24,10 +22,7 @@ command that reproduces it. It takes the flags of suggest.`,
 		keys: slices.Concat(
 			spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup),
 			[]string{"block-rule", "candidates", "measured", "var", "figure"}),
-		args:    cobra.MaximumNArgs(1),
-		formats: []string{"markdown", "html", "svg"},
-		run: func(ctx context.Context, asked spec.Spec, files []string) (app.Result, error) {
-			return app.Explain(ctx, asked, files, stdin)
-		},
+		args:   cobra.MaximumNArgs(1),
+		action: does((*app.Session).Explain),
 	}
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/nearest"
 	"github.com/gpucfg/gpucfg/internal/spec"
-	"github.com/gpucfg/gpucfg/internal/words"
 )
 
 // flagSet collects a command's flags as they are parsed.
@@ -23,10 +23,23 @@ type keyFlag struct {
 	set *flagSet
 }
 
-func (f keyFlag) String() string { return f.set.asked.Text(f.key.Name) }
+func (f keyFlag) String() string {
+	given := f.set.asked.Sources(f.key.Name)
+	if len(given) == 0 {
+		return ""
+	}
+	return given[len(given)-1].Text
+}
 
-func (f keyFlag) Set(text string) error {
-	return f.set.asked.Set(spec.Value{Key: f.key.Name, Text: text})
+func (f keyFlag) Set(text string) error { return record(&f.set.asked, f.key.Name, text, diag.Origin{}) }
+
+// record parses a flag or a setting. The key is the table's own, since a command may narrow its copy for help.
+func record(into *spec.Spec, name, text string, origin diag.Origin) error {
+	key, _ := spec.Lookup(name)
+	if err := into.Set(key, text, origin); err != nil {
+		return &diag.Error{Origin: origin, Key: name, Cause: err}
+	}
+	return nil
 }
 
 // Type tells cobra's completion which flags take no value and which repeat.
@@ -63,7 +76,7 @@ func (c command) flagKeys() []spec.Key {
 	for _, name := range c.allKeys() {
 		key, _ := spec.Lookup(name)
 		if name == "format" {
-			key.Choices = c.allFormats()
+			key.Choices = c.formats
 		}
 		keys = append(keys, key)
 	}
@@ -75,7 +88,11 @@ func (set *flagSet) completion(key spec.Key) cobra.CompletionFunc {
 		return cobra.FixedCompletions(key.Choices, cobra.ShellCompDirectiveNoFileComp)
 	}
 	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		return completeList(app.DeviceNames(set.asked, key.Name == "gpu"), typed)
+		products, capabilities := app.DeviceNames(set.asked.DeviceFiles)
+		if key.Name == "gpu" {
+			return completeList(products, typed)
+		}
+		return completeList(capabilities, typed)
 	}
 }
 
@@ -108,7 +125,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		typed = unknown.GetSpecifiedName()
 	}
 	if near := nearest.Names("--"+typed, known, 2); len(near) > 0 {
-		return fmt.Errorf("%w; did you mean %s?", err, words.List(near, "or"))
+		return fmt.Errorf("%w%s", err, nearest.DidYouMean(near))
 	}
 	return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 }

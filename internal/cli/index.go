@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/app"
@@ -23,9 +22,7 @@ No device is needed, and no limit is applied: 'gpucfg check' does that.`,
 		example: `  gpucfg index --grid 3x2 --block 4x3 --block-idx 1,1 --thread-idx 2,1
   gpucfg index --grid 3x2 --block 4x3 --n 10x5 --element 9,4
   gpucfg index --grid 375x375 --block 128 --n 16M --element 15999999`,
-		keys: slices.Concat([]string{"grid", "block", "n", "layout", "var"}, spec.Names(spec.IndexGroup)),
-		run: func(_ context.Context, asked spec.Spec, _ []string) (app.Result, error) {
-			return app.Index(asked)
-		},
+		keys:   slices.Concat([]string{"grid", "block", "n", "layout", "var"}, spec.Names(spec.IndexGroup)),
+		action: does((*app.Session).Index),
 	}
 }

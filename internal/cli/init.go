@@ -8,6 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/site"
 	"github.com/gpucfg/gpucfg/internal/spec"
 )
 
@@ -19,18 +22,18 @@ func initCommand() command {
 		example: "  gpucfg init --gpu t4,a100\n  gpucfg init - | less",
 		keys:    []string{"cc", "gpu"},
 		args:    cobra.MaximumNArgs(1),
-		run: func(_ context.Context, asked spec.Spec, args []string) (app.Result, error) {
-			result, err := app.Init(asked, append(args, spec.DefaultFile)[0])
-			if err != nil || result.File == "-" {
-				return result, err
+		action: does(func(s *app.Session, _ context.Context, asked spec.Spec, args []string) (result.Init, error) {
+			r, err := s.Init(asked, append(args, site.DefaultFile)[0])
+			if err != nil || r.File == "-" {
+				return r, err
 			}
-			if _, err := os.Lstat(result.File); err == nil {
-				return nil, fmt.Errorf("%s exists already; name another file, or see the starter with 'gpucfg init -'", result.File)
+			if _, err := os.Lstat(r.File); err == nil {
+				return r, fmt.Errorf("%s exists already; name another file, or see the starter with 'gpucfg init -'", r.File)
 			}
-			if err := replaceFile(result.File, []byte(result.Text)); err != nil {
-				return nil, app.Unable(err)
+			if err := replaceFile(r.File, []byte(r.Text)); err != nil {
+				return r, diag.Unable(err)
 			}
-			return result, nil
-		},
+			return r, nil
+		}),
 	}
 }

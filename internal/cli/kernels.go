@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/spec"
 )
 
@@ -27,15 +28,15 @@ only the code that those would load is listed.`,
   make 2>&1 | gpucfg kernels`,
 		keys: []string{"cc", "gpu", "device-file", "kernel", "nvcc-flags"},
 		args: cobra.ArbitraryArgs,
-		run: func(ctx context.Context, asked spec.Spec, files []string) (app.Result, error) {
+		action: does(func(s *app.Session, ctx context.Context, asked spec.Spec, files []string) (result.Kernels, error) {
 			if len(files) == 0 && isKeyboard(stdin) {
-				return nil, errors.New("name a file or a folder, or pipe a build log in")
+				return result.Kernels{}, errors.New("name a file or a folder, or pipe a build log in")
 			}
 			if len(files) == 0 {
 				files = []string{"-"}
 			}
-			return app.Kernels(ctx, asked, files)
-		},
+			return s.Kernels(ctx, asked, files)
+		}),
 	}
 }
 

@@ -12,7 +12,7 @@ func BenchmarkKernels(b *testing.B) {
 	library := cmp.Or(os.Getenv("LIBRARY"), "../../testdata/builds/libbuilds.so")
 	b.ReportAllocs()
 	for b.Loop() {
-		if status := Run([]string{"kernels", library}, nil, io.Discard, os.Stderr); status != 0 {
+		if status := Run([]string{"kernels", library}, System{Stdout: io.Discard, Stderr: os.Stderr}); status != 0 {
 			b.Fatalf("status %d", status)
 		}
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/app"
@@ -21,9 +20,7 @@ faster: 'gpucfg suggest' ranks blocks by estimated time.`,
 		example: `  gpucfg occupancy --gpu rtx-4090 --block 256 --regs 72
   gpucfg occupancy --cc 8.6 --block 16x16 --dynamic-smem '128*threads'
   gpucfg occupancy --gpu t4,a100,h100 --block 1024 --regs 40 --json`,
-		keys: without(slices.Concat(spec.Names(spec.DeviceGroup, spec.KernelGroup), []string{"block", "dynamic-smem", "var"}), "args"),
-		run: func(ctx context.Context, asked spec.Spec, _ []string) (app.Result, error) {
-			return app.Occupancy(ctx, asked)
-		},
+		keys:   without(slices.Concat(spec.Names(spec.DeviceGroup, spec.KernelGroup), []string{"block", "dynamic-smem", "var"}), "args"),
+		action: does((*app.Session).Occupancy),
 	}
 }

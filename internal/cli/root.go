@@ -5,7 +5,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -13,6 +12,8 @@ import (
 
 	"github.com/gpucfg/gpucfg/internal/app"
 	"github.com/gpucfg/gpucfg/internal/report"
+	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/tune"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
@@ -26,26 +27,25 @@ Exit status: 0 fine; 1 a launch is refused or wrong, or none is legal;
 
 // invocation is one run of the program.
 type invocation struct {
-	stdin          io.Reader
-	stdout, stderr io.Writer
+	System
 	// format is the output format, as far as it is known yet.
 	format string
-	status app.Status
+	status result.Status
 }
 
 // Run executes a command line and returns its exit status.
-func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	if slices.Equal(args, []string{app.WorkerCommand}) {
-		app.ServeWorker(stdin, stderr)
-		return int(app.StatusFine)
+func Run(args []string, system System) int {
+	if slices.Equal(args, []string{tune.WorkerCommand}) {
+		tune.Serve(system.Driver, system.Stdin, system.Stderr)
+		return int(result.StatusFine)
 	}
-	run := &invocation{stdin: stdin, stdout: stdout, stderr: stderr}
+	run := &invocation{System: system}
 	if asksForJSON(args) {
 		run.format = "json"
 	}
 	root := run.rootCommand()
 	root.SetArgs(append([]string{}, args...))
-	if err := root.ExecuteContext(app.WithStdin(context.Background(), stdin)); err != nil {
+	if err := root.ExecuteContext(context.Background()); err != nil {
 		return int(run.fail(err))
 	}
 	return int(run.status)
@@ -63,21 +63,21 @@ func (run *invocation) rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetIn(run.stdin)
-	root.SetOut(run.stdout)
-	root.SetErr(run.stderr)
+	root.SetIn(run.Stdin)
+	root.SetOut(run.Stdout)
+	root.SetErr(run.Stderr)
 	root.SetFlagErrorFunc(explainFlagError)
 	for _, definition := range []command{
-		suggestCommand(run.stdin),
-		checkCommand(run.stdin),
-		explainCommand(run.stdin),
+		suggestCommand(),
+		checkCommand(),
+		explainCommand(),
 		occupancyCommand(),
 		simulateCommand(),
 		indexCommand(),
 		devicesCommand(),
-		kernelsCommand(run.stdin),
+		kernelsCommand(run.Stdin),
 		diffCommand(),
-		tuneCommand(run.stdin),
+		tuneCommand(),
 		calibrateCommand(),
 		rulesCommand(),
 		initCommand(),
@@ -89,11 +89,11 @@ func (run *invocation) rootCommand() *cobra.Command {
 }
 
 // fail reports an error on stderr and, for a script that asked for JSON, on stdout too.
-func (run *invocation) fail(err error) app.Status {
-	failure := app.Fail(err)
+func (run *invocation) fail(err error) result.Status {
+	failure := result.Fail(err)
 	run.complain(failure.Error)
 	if run.format == "json" {
-		_ = report.Write(run.stdout, failure, report.Options{Format: "json"}) // the status and stderr already tell
+		_ = report.Write(run.Stdout, failure, report.Options{Format: "json"}) // the status and stderr already tell
 	}
 	return failure.Status()
 }
@@ -102,7 +102,7 @@ func (run *invocation) complain(message string) {
 	for line := range strings.Lines(strings.TrimSpace(message)) {
 		lead := "gpucfg: "
 		for _, part := range report.Wrap(words.Printable(strings.TrimSpace(line)), helpWidth-len(lead)) {
-			_, _ = fmt.Fprintln(run.stderr, report.Defused(lead+part)) // nowhere is left to report a failure
+			_, _ = fmt.Fprintln(run.Stderr, report.Defused(lead+part)) // nowhere is left to report a failure
 			lead = strings.Repeat(" ", len(lead))
 		}
 	}

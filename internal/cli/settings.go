@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/viper"
 
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/nearest"
 	"github.com/gpucfg/gpucfg/internal/spec"
 	"github.com/gpucfg/gpucfg/internal/textfile"
@@ -27,29 +28,24 @@ var settingKeys = []string{"cc", "gpu", "sms", "device-file", "format", "color",
 
 // loadDefaults returns the defaults that apply to a command: GPUCFG_* variables
 // over the config file.
-func loadDefaults(definition command) (spec.Spec, error) {
-	config, path, err := readConfig()
+func (s System) loadDefaults(definition command) (spec.Spec, error) {
+	config, path, err := readConfig(s.ConfigDir)
 	if err != nil {
 		return spec.Spec{}, err
 	}
-	environment := viper.New()
-	environment.SetEnvPrefix("GPUCFG")
-	environment.SetEnvKeyReplacer(strings.NewReplacer("-", "_"))
-	environment.AutomaticEnv()
-
 	var fromConfig, fromEnvironment spec.Spec
 	for _, key := range settingKeys {
 		if !slices.Contains(definition.allKeys(), key) {
 			continue
 		}
-		underscored := strings.ReplaceAll(key, "-", "_")
 		stored := config.Get(key)
 		if stored == nil {
-			stored = config.Get(underscored)
+			stored = config.Get(diag.FileKey(key))
 		}
-		err := errors.Join(
-			setDefault(&fromConfig, key, stored, path, filepath.Dir(path)),
-			setDefault(&fromEnvironment, key, environment.Get(key), "GPUCFG_"+strings.ToUpper(underscored), ""))
+		err := setDefault(&fromConfig, key, stored, path, filepath.Dir(path))
+		if text := s.Environment[variableOf(key)]; text != "" {
+			err = errors.Join(err, setDefault(&fromEnvironment, key, text, variableOf(key), ""))
+		}
 		if err != nil {
 			return spec.Spec{}, err
 		}
@@ -57,9 +53,11 @@ func loadDefaults(definition command) (spec.Spec, error) {
 	return fromEnvironment.Over(fromConfig), nil
 }
 
+func variableOf(key string) string { return "GPUCFG_" + strings.ToUpper(diag.FileKey(key)) }
+
 // setDefault records a setting. A relative path in it starts at folder.
 func setDefault(into *spec.Spec, key string, setting any, origin, folder string) error {
-	value := spec.Value{Key: key, Origin: spec.Origin{Setting: origin}}
+	var text string
 	switch setting := setting.(type) {
 	case nil:
 		return nil
@@ -72,25 +70,24 @@ func setDefault(into *spec.Spec, key string, setting any, origin, folder string)
 		return nil
 	case float64:
 		// YAML reads an unquoted 9.0 as a number, which would print as 9.
-		value.Text = strconv.FormatFloat(setting, 'f', -1, 64)
-		if key == "cc" && !strings.Contains(value.Text, ".") {
-			value.Text += ".0"
+		text = strconv.FormatFloat(setting, 'f', -1, 64)
+		if key == "cc" && !strings.Contains(text, ".") {
+			text += ".0"
 		}
 	default:
-		value.Text = fmt.Sprint(setting)
+		text = fmt.Sprint(setting)
 	}
-	if known, _ := spec.Lookup(key); known.IsPath && folder != "" && !filepath.IsAbs(value.Text) {
-		value.Text = filepath.Join(folder, value.Text)
+	if known, _ := spec.Lookup(key); known.IsPath && folder != "" && !filepath.IsAbs(text) {
+		text = filepath.Join(folder, text)
 	}
-	return into.Set(value)
+	return record(into, key, text, diag.Origin{Setting: origin})
 }
 
 // readConfig reads gpucfg/config.yaml in the user's config folder, if there is one.
-func readConfig() (*viper.Viper, string, error) {
+func readConfig(folder string) (*viper.Viper, string, error) {
 	config := viper.New()
-	folder, err := os.UserConfigDir()
-	if err != nil {
-		return config, "", nil //nolint:nilerr // no home folder means no config
+	if folder == "" {
+		return config, "", nil
 	}
 	path := filepath.Join(folder, "gpucfg", "config.yaml")
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/gpucfg/gpucfg/internal/app"
 	"github.com/gpucfg/gpucfg/internal/spec"
 )
@@ -18,10 +16,7 @@ none of them the kernel is empty, and the time is that of starting the blocks.`,
 		example: `  gpucfg simulate --gpu h100-sxm --grid 1100 --block 256 --block-time 40us
   gpucfg simulate --cc 8.6 --grid 62500 --block 256 --work stream
   gpucfg simulate --cc 8.6 --grid 2147483647x65535x65535 --block 1024`,
-		formats: []string{"perfetto"},
-		keys:    without(without(append(spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup, spec.SimulateGroup), "var"), "launch"), "trust"),
-		run: func(ctx context.Context, asked spec.Spec, _ []string) (app.Result, error) {
-			return app.Simulate(ctx, asked)
-		},
+		keys:   without(without(append(spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup, spec.SimulateGroup), "var"), "launch"), "trust"),
+		action: does((*app.Session).Simulate),
 	}
 }

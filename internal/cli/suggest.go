@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -11,7 +9,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/spec"
 )
 
-func suggestCommand(stdin io.Reader) command {
+func suggestCommand() command {
 	return command{
 		use:   "suggest [FILE]",
 		short: "Recommend a grid and block, and say why",
@@ -34,10 +32,7 @@ Every flag is optional. The output says what was assumed in its place.`,
 		keys: slices.Concat(
 			spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup),
 			[]string{"block-rule", "candidates", "top", "measured", "var", "lang", "prefix"}),
-		args:    cobra.MaximumNArgs(1),
-		formats: []string{"env", "cmake", "header"},
-		run: func(ctx context.Context, asked spec.Spec, files []string) (app.Result, error) {
-			return app.Suggest(ctx, asked, files, stdin)
-		},
+		args:   cobra.MaximumNArgs(1),
+		action: does((*app.Session).Suggest),
 	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -11,10 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/spec"
 )
 
-func tuneCommand(stdin io.Reader) command {
+func tuneCommand() command {
 	return command{
 		use:   "tune [FILE]",
 		short: "Time the best few blocks on the attached GPU",
@@ -31,12 +31,11 @@ with status 3, and the timings so far are kept.`,
 		keys: slices.Concat(
 			spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup, spec.MeasureGroup),
 			[]string{"block-rule", "candidates", "top", "var"}),
-		args:    cobra.MaximumNArgs(1),
-		formats: []string{"csv"},
-		run: func(ctx context.Context, asked spec.Spec, files []string) (app.Result, error) {
+		args: cobra.MaximumNArgs(1),
+		action: does(func(s *app.Session, ctx context.Context, asked spec.Spec, files []string) (result.Tune, error) {
 			ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			return app.Tune(ctx, asked, files, stdin)
-		},
+			return s.Tune(ctx, asked, files)
+		}),
 	}
 }

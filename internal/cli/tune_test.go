@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/spec"
 	"github.com/gpucfg/gpucfg/internal/tune/tunetest"
 )
@@ -26,7 +28,7 @@ const (
 func says(t *testing.T, status int, line string, texts ...string) string {
 	t.Helper()
 	var out bytes.Buffer
-	got := Run(strings.Fields(line), nil, &out, &out)
+	got := Run(strings.Fields(line), System{Stdout: &out, Stderr: &out, Driver: tunetest.Open})
 	for _, text := range append(texts, "") {
 		if got != status || !strings.Contains(strings.Join(strings.Fields(out.String()), " "), text) {
 			t.Errorf("%s: want status %d and %q, got %d and\n%s", line, status, text, got, &out)
@@ -67,12 +69,15 @@ func TestTuneKeepsTheTimingsSoFar(t *testing.T) {
 	var asked spec.Spec
 	flags := strings.Fields(troubles + "stall --args f32[10k],10k")[1:]
 	for i := 0; i < len(flags); i += 2 {
-		_ = asked.Set(spec.Value{Key: flags[i][2:], Text: flags[i+1]})
+		if err := record(&asked, flags[i][2:], flags[i+1], diag.Origin{}); err != nil {
+			t.Fatal(err)
+		}
 	}
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	r, err := app.Tune(app.WithProgress(ctx, func(string, int, int) { interrupt() }), asked, nil, nil)
-	if err != nil || r.Best == nil || r.Status() != app.StatusUnable {
+	session := app.NewSession(app.Options{Driver: tunetest.Open, Progress: func(string, int, int) { interrupt() }})
+	r, err := session.Tune(ctx, asked, nil)
+	if err != nil || r.Best == nil || r.Status() != result.StatusUnable {
 		t.Errorf("after an interrupt: %+v, %v", r, err)
 	}
 }

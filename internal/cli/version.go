@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/spec"
 )
 
@@ -12,8 +13,8 @@ func versionCommand() command {
 		use:     "version",
 		short:   "Print the version",
 		example: "  gpucfg version --json",
-		run: func(context.Context, spec.Spec, []string) (app.Result, error) {
+		action: does(func(*app.Session, context.Context, spec.Spec, []string) (result.Version, error) {
 			return app.Version(), nil
-		},
+		}),
 	}
 }

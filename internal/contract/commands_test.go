@@ -23,7 +23,6 @@ func complete(t *testing.T, args ...string) []string {
 // commandLines lists "COMMAND" and "COMMAND --FLAG" for all that exist.
 func commandLines(t *testing.T) []string {
 	t.Helper()
-	hideSettings(t)
 	var lines []string
 	for _, command := range complete(t, "") {
 		lines = append(lines, command)

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/gpucfg/gpucfg/internal/cli"
+	"github.com/gpucfg/gpucfg/internal/tune/tunetest"
 )
 
 const (
@@ -41,22 +42,9 @@ func requireFresh(t *testing.T, name, want string) {
 // unixLines undoes the line ends of a Windows checkout.
 func unixLines(text []byte) string { return strings.ReplaceAll(string(text), "\r\n", "\n") }
 
-// hideSettings keeps the developer's own defaults out of the commands that a test runs.
-func hideSettings(t *testing.T) {
-	t.Helper()
-	for _, name := range []string{"XDG_CONFIG_HOME", "HOME", "AppData"} {
-		t.Setenv(name, t.TempDir())
-	}
-	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GPUCFG_") {
-			t.Setenv(name, "")
-		}
-	}
-}
-
 func gpucfg(args ...string) (stdout, stderr string, status int) {
 	var out, errs strings.Builder
-	status = cli.Run(args, strings.NewReader(""), &out, &errs)
+	status = cli.Run(args, cli.System{Stdin: strings.NewReader(""), Stdout: &out, Stderr: &errs, Driver: tunetest.Open})
 	return out.String(), errs.String(), status
 }
 

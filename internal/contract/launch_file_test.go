@@ -10,7 +10,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/site"
 	"github.com/gpucfg/gpucfg/internal/spec"
+	"github.com/gpucfg/gpucfg/internal/verify"
 )
 
 type object = map[string]any
@@ -27,7 +30,7 @@ func launchFileSchema() string {
 		"vars": object{"type": []string{"object", "array", "null"}, "additionalProperties": orList("a number, a formula, a list, or a range such as 1..4096")},
 		"allow": object{
 			"type": []string{"object", "null"}, "description": "rules that may be broken, each with a reason",
-			"propertyNames": object{"enum": app.RuleNames()}, "additionalProperties": object{"type": "string", "minLength": 1},
+			"propertyNames": object{"enum": verify.RuleNames()}, "additionalProperties": object{"type": "string", "minLength": 1},
 		},
 	}
 	for _, key := range spec.Keys() {
@@ -39,7 +42,7 @@ func launchFileSchema() string {
 			value["type"] = "boolean"
 		case key.Choices != nil:
 			value["enum"] = key.Choices
-		case key.Form == spec.Repeated || key.Syntax == spec.Axes || key.Name == "args":
+		case key.Form == spec.Repeated || key.Syntax == spec.Sides || key.Name == "args":
 			value = orList(key.Help)
 		}
 		shared[key.Name], shared[strings.ReplaceAll(key.Name, "-", "_")] = value, value
@@ -53,7 +56,7 @@ func launchFileSchema() string {
 	text, _ := json.MarshalIndent(object{
 		"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "gpucfg launch file", "$defs": shared,
 		"type": "object", "required": []string{"launches"}, "additionalProperties": false, "patternProperties": object{`^(x[-_]|\.|\$schema$|<<$)`: true},
-		"properties": with(object{"version": object{"const": spec.FileVersion}, "launches": object{"type": "array", "minItems": 1, "items": object{
+		"properties": with(object{"version": object{"const": site.FileVersion}, "launches": object{"type": "array", "minItems": 1, "items": object{
 			"type": "object", "additionalProperties": false, "properties": with(object{"name": scalar, "<<": true}),
 		}}}),
 	}, "", "  ")
@@ -78,10 +81,9 @@ func TestLaunchFileSchema(t *testing.T) {
 }
 
 func TestRulesPageIsFreshAndItsExamplesAreTrue(t *testing.T) {
-	hideSettings(t)
 	page, _, _ := gpucfg("rules", "--format", "markdown")
 	requireFresh(t, "docs/rules.md", page)
-	rules, err := app.Rules(nil)
+	rules, err := app.NewSession(app.Options{}).Rules(t.Context(), spec.Spec{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,12 +98,13 @@ func TestRulesPageIsFreshAndItsExamplesAreTrue(t *testing.T) {
 	}
 	for _, rule := range rules.Rules {
 		for example, fails := range map[string]bool{rule.Failing: true, rule.Fixed: false} {
-			result, err := app.Check(t.Context(), spec.Spec{}, []string{"-"}, strings.NewReader("launches:\n- "+example))
-			found := slices.ContainsFunc(result.Launches, func(l app.CheckedLaunch) bool {
-				return slices.ContainsFunc(l.Findings, func(f app.Finding) bool { return f.Rule == rule.Rule })
+			session := app.NewSession(app.Options{Stdin: strings.NewReader("launches:\n- " + example)})
+			checked, err := session.Check(t.Context(), spec.Spec{}, []string{"-"})
+			found := slices.ContainsFunc(checked.Launches, func(l result.CheckedLaunch) bool {
+				return slices.ContainsFunc(l.Findings, func(f result.Finding) bool { return f.Rule == rule.Rule })
 			})
-			if err != nil || found != fails || !fails && result.Verdict != "ok" {
-				t.Errorf("%s: %s is %s; the rule is found: %t; error %v", rule.Rule, example, result.Verdict, found, err)
+			if err != nil || found != fails || !fails && checked.Verdict != "ok" {
+				t.Errorf("%s: %s is %s; the rule is found: %t; error %v", rule.Rule, example, checked.Verdict, found, err)
 			}
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpucfg/gpucfg/internal/artifact/toolkit"
+	compiler "github.com/gpucfg/gpucfg/internal/compile"
 )
 
 var (
@@ -19,7 +19,6 @@ var (
 // TestTheManualsCommandsRun holds each console block against the real output. Other
 // blocks name a reader's own files or need a GPU, so only their flags are checked.
 func TestTheManualsCommandsRun(t *testing.T) {
-	hideSettings(t)
 	t.Setenv("PATH", "")
 	t.Chdir("../..")
 	pages, _ := filepath.Glob("docs/*.md")
@@ -38,7 +37,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 }
 
 func replay(t *testing.T, page, command, shown string, whole bool) {
-	args, _ := toolkit.SplitFlags(command)
+	args, _ := compiler.SplitFlags(command)
 	if !whole {
 		args, shown = append(args, "--help"), ""
 	}
@@ -58,7 +57,6 @@ func replay(t *testing.T, page, command, shown string, whole bool) {
 }
 
 func TestTheReadmesPictureIsFresh(t *testing.T) {
-	hideSettings(t)
 	picture, _, _ := gpucfg(strings.Fields("explain --gpu h100-sxm --from ../../testdata/sweeps/kernels.ptx --from ../../testdata/sweeps/kernels.cubin " +
 		"--kernel transpose --args 2=4096,4096 --n 4096x4096 --block 16x16 --format svg")...)
 	// A page with a dark theme would hide black text.

@@ -49,7 +49,6 @@ func decode(t *testing.T, text string) any {
 
 func TestRealOutputFitsTheSchemas(t *testing.T) {
 	schemas := compileSchemas(t)
-	hideSettings(t)
 	text, err := os.ReadFile("testdata/json_runs.txt")
 	if err != nil {
 		t.Fatal(err)
@@ -86,7 +85,6 @@ func TestRealOutputFitsTheSchemas(t *testing.T) {
 
 func TestSchemasAllowOnlyCompatibleChanges(t *testing.T) {
 	schema := compileSchemas(t)["check"]
-	hideSettings(t)
 	output, _, _ := gpucfg("check", "--cc", "8.6", "--grid", "1x70000", "--block", "128", "--json")
 	output = strings.Join(strings.Fields(output), "")
 	for _, change := range []struct {

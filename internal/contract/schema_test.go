@@ -11,26 +11,27 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 )
 
 // resultTypes gives the type behind each schema: one for each command, and the error object.
 func resultTypes() map[string]reflect.Type {
 	return map[string]reflect.Type{
-		"suggest":   reflect.TypeFor[app.SuggestResult](),
-		"check":     reflect.TypeFor[app.CheckResult](),
-		"occupancy": reflect.TypeFor[app.OccupancyResult](),
-		"simulate":  reflect.TypeFor[app.SimulateResult](),
-		"index":     reflect.TypeFor[app.IndexResult](),
-		"devices":   reflect.TypeFor[app.DevicesResult](),
-		"kernels":   reflect.TypeFor[app.KernelsResult](),
-		"diff":      reflect.TypeFor[app.DiffResult](),
-		"tune":      reflect.TypeFor[app.TuneResult](),
-		"calibrate": reflect.TypeFor[app.CalibrateResult](),
-		"explain":   reflect.TypeFor[app.ExplainResult](),
-		"rules":     reflect.TypeFor[app.RulesResult](),
-		"init":      reflect.TypeFor[app.InitResult](),
-		"version":   reflect.TypeFor[app.VersionResult](),
-		"error":     reflect.TypeFor[app.Failure](),
+		"suggest":   reflect.TypeFor[result.Suggest](),
+		"check":     reflect.TypeFor[result.Check](),
+		"occupancy": reflect.TypeFor[result.Occupancy](),
+		"simulate":  reflect.TypeFor[result.Simulate](),
+		"index":     reflect.TypeFor[result.Index](),
+		"devices":   reflect.TypeFor[result.Devices](),
+		"kernels":   reflect.TypeFor[result.Kernels](),
+		"diff":      reflect.TypeFor[result.Diff](),
+		"tune":      reflect.TypeFor[result.Tune](),
+		"calibrate": reflect.TypeFor[result.Calibrate](),
+		"explain":   reflect.TypeFor[result.Explain](),
+		"rules":     reflect.TypeFor[result.Rules](),
+		"init":      reflect.TypeFor[result.Init](),
+		"version":   reflect.TypeFor[result.Version](),
+		"error":     reflect.TypeFor[result.Failure](),
 	}
 }
 
@@ -44,7 +45,6 @@ func TestSchemasAreFresh(t *testing.T) {
 }
 
 func TestEveryCommandHasASchema(t *testing.T) {
-	hideSettings(t)
 	for _, command := range complete(t, "") {
 		if _, ok := resultTypes()[command]; !ok && slices.Contains(complete(t, command, "--"), "--json") {
 			t.Errorf("%s prints JSON but is not in resultTypes", command)

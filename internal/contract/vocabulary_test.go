@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/verify"
 )
 
 // vocabulary is the set of names that a field may hold.
@@ -24,14 +24,11 @@ type vocabulary struct {
 func vocabularies(t *testing.T) map[string]vocabulary {
 	t.Helper()
 	source := map[string]*packages.Package{}
-	for _, pkg := range loadPackages(t, "./pkg/...", "./internal/app", "./internal/check", "./internal/trace") {
+	for _, pkg := range loadPackages(t, "./pkg/...", "./internal/diag", "./internal/result", "./internal/check", "./internal/trace") {
 		source[pkg.Name] = pkg
 	}
-	var rules []string
-	for _, rule := range check.Rules() {
-		rules = append(rules, rule.Name)
-	}
-	appCodes := constants(source["app"], func(c *types.Const) bool { return strings.HasPrefix(c.Name(), "code") })
+	rules := verify.RuleNames()
+	codes := constants(source["diag"], func(*types.Const) bool { return true })
 	all := map[string]vocabulary{
 		"verdict":    {names: constantsOfType(source["check"], "Verdict")},
 		"severity":   {names: constantsOfType(source["check"], "Severity")},
@@ -42,10 +39,10 @@ func vocabularies(t *testing.T) map[string]vocabulary {
 		// A refused launch is not simulated, and its bottleneck is "none".
 		"bottleneck": {names: append(constantsOfType(source["sim"], "Bottleneck"), "none"), open: true},
 		"rule":       {names: rules, open: true},
-		"assumption": {names: slices.Concat(appCodes, check.AssumptionCodes()), open: true},
+		"assumption": {names: codes, open: true},
 		"reason":     {names: append(literalCodes(source["advisor"]), "bound"), open: true},
 		"cure":       {names: literalCodes(source["trace"]), open: true},
-		"confidence": {names: constantsOfType(source["app"], "Confidence")},
+		"confidence": {names: constantsOfType(source["result"], "Confidence")},
 	}
 	for name, v := range all {
 		if len(v.names) < 2 {

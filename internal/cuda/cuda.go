@@ -1,5 +1,5 @@
 // Package cuda is the little of the CUDA driver that measuring needs.
-// Importing its subpackage native binds it to the real driver.
+// Its subpackage native has the real driver.
 package cuda
 
 import (
@@ -10,8 +10,11 @@ import (
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
-// Open loads the driver.
-var Open = func() (Driver, error) {
+// Opener loads a driver.
+type Opener func() (Driver, error)
+
+// NoDriver is the Opener of a build that cannot use a GPU.
+func NoDriver() (Driver, error) {
 	return nil, errors.New("this build of gpucfg cannot use a GPU; that needs one for Linux or Windows, without the tag nogpu")
 }
 

@@ -182,3 +182,12 @@ func truth(e *Expr) *Expr {
 	}
 	return build(opNotEqual, e, Const(0))
 }
+
+// Consts returns a constant for each value.
+func Consts(values ...int64) []*Expr {
+	var all []*Expr
+	for _, value := range values {
+		all = append(all, Const(value))
+	}
+	return all
+}

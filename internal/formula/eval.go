@@ -3,7 +3,10 @@ package formula
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
+
+	"github.com/gpucfg/gpucfg/internal/words"
 )
 
 // Eval computes the formula, taking each slot's value from values. It does not
@@ -83,4 +86,20 @@ func (e *Expr) explain(cause error, a, b Int, values []int64) error {
 		where += " when " + strings.Join(settings, ", ")
 	}
 	return fmt.Errorf("%w in %s", cause, where)
+}
+
+// Size evaluates a formula that stands for a size, which is not negative and fits 64 bits.
+func (e *Expr) Size(slots []int64) (int64, error) {
+	exact, err := e.Eval(slots)
+	if err != nil {
+		return 0, err
+	}
+	value, fits := exact.Int64()
+	switch {
+	case exact.Sign() < 0:
+		return 0, fmt.Errorf("%s is negative", exact)
+	case !fits:
+		return 0, fmt.Errorf("%.4g is absurdly large: the most is %s (2^63 - 1)", exact.Float64(), words.Count(math.MaxInt64))
+	}
+	return value, nil
 }

@@ -92,7 +92,8 @@ func (k *knowledge) learn(p polynomial, values interval) {
 		}
 		var a algebra
 		shifted, fits := corners(opSub, values, end)
-		if p = a.sub(p, constantPolynomial(end.low)); fits && !a.failed {
+		p = a.sub(p, constantPolynomial(end.low))
+		if fits && !a.failed {
 			k.facts = append(k.facts, fact{p, shifted})
 		}
 	}
@@ -145,7 +146,8 @@ func (k *knowledge) rangeByEnds(p polynomial, depth int) interval {
 func (k *knowledge) rangeOf(p polynomial) interval {
 	values, scale := anyValue, one
 	for next := len(k.divisions) - 1; ; next-- {
-		if values = values.meet(k.rangeByFacts(p, 2).dividedBy(scale)); values.isSingle() || values.isEmpty() {
+		values = values.meet(k.rangeByFacts(p, 2).dividedBy(scale))
+		if values.isSingle() || values.isEmpty() {
 			return values
 		}
 		for next >= 0 && !p.mentions(k.divisions[next].quotient) {
@@ -216,7 +218,8 @@ func (k *knowledge) floorDivide(a *algebra, dividend, divisor value) (quotient, 
 		}
 	}
 	d := k.divisions[at]
-	if quotient = k.polynomialOf(d.quotient); quotient.isConstant() {
+	quotient = k.polynomialOf(d.quotient)
+	if quotient.isConstant() {
 		return quotient, a.sub(d.dividend, a.mul(quotient, d.divisor))
 	}
 	return quotient, k.polynomialOf(d.remainder)

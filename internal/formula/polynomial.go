@@ -77,7 +77,8 @@ func (a *algebra) plus(p polynomial, t term, q polynomial) polynomial {
 	if len(q) == 0 || t.factor.Sign() == 0 {
 		return p
 	}
-	if a.failed = a.failed || len(p)+len(q) > 2*maxTerms || t.degree()+q[0].degree() > maxDegree; a.failed {
+	a.failed = a.failed || len(p)+len(q) > 2*maxTerms || t.degree()+q[0].degree() > maxDegree
+	if a.failed {
 		return nil
 	}
 	sum := make(polynomial, 0, len(p)+len(q))

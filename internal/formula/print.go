@@ -70,7 +70,8 @@ func quote(text string) string {
 	const longest = 120
 	count := 0
 	for offset := range text {
-		if count++; count > longest {
+		count++
+		if count > longest {
 			return strconv.Quote(text[:offset]) + "..."
 		}
 	}

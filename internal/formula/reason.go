@@ -50,7 +50,8 @@ func (r *reasoner) opaque(e *Expr, values interval) value {
 }
 
 func (r *reasoner) evaluate(e *Expr) value {
-	if r.work++; r.work > r.limit {
+	r.work++
+	if r.work > r.limit {
 		return r.giveUp()
 	}
 	switch {
@@ -83,7 +84,8 @@ func (r *reasoner) evaluate(e *Expr) value {
 // tightened narrows a value's range by its polynomial.
 func (r *reasoner) tightened(v value) value {
 	if len(v.form) > 1 || len(r.facts) > 0 {
-		if v.interval = v.meet(r.rangeOf(v.form)); v.isEmpty() {
+		v.interval = v.meet(r.rangeOf(v.form))
+		if v.isEmpty() {
 			r.impossible = true
 			return known(Int{})
 		}
@@ -135,7 +137,8 @@ func (r *reasoner) formOf(g *algebra, o op, a, b value) (polynomial, bool) {
 	}
 	if o == opCeilDiv {
 		raised, fits := corners(opAdd, a.interval, interval{g.checked(b.low.sub(one)), g.checked(b.high.sub(one))})
-		if a = (value{raised, g.sub(g.add(a.form, b.form), constantPolynomial(one))}); !fits || g.failed {
+		a = (value{raised, g.sub(g.add(a.form, b.form), constantPolynomial(one))})
+		if !fits || g.failed {
 			return nil, false
 		}
 	}
@@ -150,7 +153,8 @@ func (r *reasoner) formOf(g *algebra, o op, a, b value) (polynomial, bool) {
 func (r *reasoner) difference(a, b value) (d value, known bool) {
 	var g algebra
 	values, fits := corners(opSub, a.interval, b.interval)
-	if d = (value{values, g.sub(a.form, b.form)}); !fits || g.failed || r.mayFail {
+	d = (value{values, g.sub(a.form, b.form)})
+	if !fits || g.failed || r.mayFail {
 		return value{interval: values}, false
 	}
 	if d.hasZero() {
@@ -215,7 +219,8 @@ func (r *reasoner) choose(e *Expr) value {
 	values := interval{anyValue.high, anyValue.low}
 	for i, holds := range []bool{true, false} {
 		saved := r.mark()
-		if r.assume(e.args[0], holds); !r.impossible {
+		r.assume(e.args[0], holds)
+		if !r.impossible {
 			if branch := r.evaluate(e.args[1+i]); !r.impossible {
 				values = values.join(branch.interval)
 			}

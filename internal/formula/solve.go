@@ -126,7 +126,8 @@ func (s *Space) search(condition *Expr) *search {
 func (f *search) whole() box {
 	all := make(box, len(f.domains))
 	for i, d := range f.domains {
-		if all[i] = [2]int64{d.Low, d.High}; d.List != nil {
+		all[i] = [2]int64{d.Low, d.High}
+		if d.List != nil {
 			all[i] = [2]int64{0, int64(len(d.List) - 1)}
 		}
 	}
@@ -260,14 +261,16 @@ func (f *search) refutesByCases(depth int) bool {
 	start := f.mark()
 	isFalse := f.truth(f.condition).isZero() || f.impossible
 	choice := f.open
-	if f.knowledge = start; f.mayFail || isFalse || choice == nil || depth == 0 {
+	f.knowledge = start
+	if f.mayFail || isFalse || choice == nil || depth == 0 {
 		return isFalse && !f.mayFail
 	}
 	for _, isTrue := range []bool{true, false} {
 		saved := f.mark()
 		f.assume(choice, isTrue)
 		refuted := !f.mayFail && (f.impossible || f.refutesByCases(depth-1))
-		if f.knowledge = saved; !refuted {
+		f.knowledge = saved
+		if !refuted {
 			return false
 		}
 	}

@@ -2,7 +2,8 @@ package formula
 
 // truth returns whether a formula holds in the box: 0, 1 or both.
 func (r *reasoner) truth(e *Expr) interval {
-	if r.work++; r.work > r.limit {
+	r.work++
+	if r.work > r.limit {
 		r.giveUp()
 		return eitherWay
 	}
@@ -96,7 +97,8 @@ func (r *reasoner) assumeComparison(e *Expr, isTrue bool) {
 	}
 	allowed := interval{anyValue.high, anyValue.low}
 	for sign, part := range [...]interval{{anyValue.low, NewInt(-1)}, just(Int{}), {one, anyValue.high}} {
-		if part = part.meet(d.interval); holds(o, sign-1) == isTrue && !part.isEmpty() {
+		part = part.meet(d.interval)
+		if holds(o, sign-1) == isTrue && !part.isEmpty() {
 			allowed = allowed.join(part)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/gpucfg/gpucfg/internal/words"
 )
 
 // longestTyped bounds the work: nothing longer is a slip of the hand.
@@ -81,4 +83,15 @@ func isSwap(a, b string) bool {
 		}
 	}
 	return false
+}
+
+// Hint returns the end of a message that offers the known names nearest to a typed one, if there are any.
+func Hint(typed string, known []string) string { return DidYouMean(Names(typed, known, 3)) }
+
+// DidYouMean returns the end of a message that offers these names, if there are any.
+func DidYouMean(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return "; did you mean " + words.List(names, "or") + "?"
 }

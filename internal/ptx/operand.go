@@ -13,7 +13,8 @@ func (p *parser) operand() Operand {
 	case p.accept("{"):
 		first = Operand{Kind: Vector, Parts: p.operands("}")}
 	case p.accept("["):
-		if first = (Operand{Kind: Address, Parts: p.operands("]")}); len(first.Parts) == 0 {
+		first = (Operand{Kind: Address, Parts: p.operands("]")})
+		if len(first.Parts) == 0 {
 			p.failAt(p.lastLine, "an address is empty")
 		}
 	case p.accept("("):

@@ -45,7 +45,8 @@ func Parse(file string, text []byte) (*Module, error) {
 func (p *parser) moduleStatement() {
 	switch p.token {
 	case ".version":
-		if p.next(); !p.atNumber() {
+		p.next()
+		if !p.atNumber() {
 			p.unexpected("a version")
 		}
 		p.module.Version = p.next()
@@ -158,7 +159,8 @@ func (p *parser) skipBracketed() {
 
 // nest is called on entering brackets, and the result on leaving them.
 func (p *parser) nest() func() {
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		p.fail("brackets are nested more than %d deep", maxNesting)
 	}
 	return func() { p.depth-- }

@@ -53,7 +53,8 @@ func (s *scanner) skipSpace() {
 			s.atLine++
 		case c <= ' ':
 		case c == '#' || strings.HasPrefix(rest, "//"): // # starts a preprocessor's line marker
-			if length = strings.IndexByte(rest, '\n'); length < 0 {
+			length = strings.IndexByte(rest, '\n')
+			if length < 0 {
 				length = len(rest)
 			}
 		case strings.HasPrefix(rest, "/*"):

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
@@ -14,7 +14,7 @@ const defaultPrefix = "LAUNCH_"
 // buildOutput writes the best launch as variables for a shell, CMake or the C
 // preprocessor. Figures that differ between the targets or rest on an assumed extent are left out, and with
 // no legal launch CMake and the preprocessor stop the build.
-func (p *page) buildOutput(r app.SuggestResult, options Options) error {
+func (p *page) buildOutput(r result.Suggest, options Options) error {
 	prefix := options.Prefix
 	if prefix == "" {
 		prefix = defaultPrefix

@@ -3,31 +3,31 @@ package report
 import (
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
 	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
-func (p *page) check(result app.CheckResult) {
-	if launches := byLaunch(result.Launches); len(launches) == 1 && launches[0][0].File == "" {
+func (p *page) check(r result.Check) {
+	if launches := byLaunch(r.Launches); len(launches) == 1 && launches[0][0].File == "" {
 		p.checkedLaunch(launches[0])
 	} else {
 		p.checkedFiles(launches)
 	}
-	if !result.Passed && (result.Verdict == check.OK || result.Verdict == check.Unknown) {
+	if !r.Passed && (r.Verdict == check.OK || r.Verdict == check.Unknown) {
 		p.blank()
 		p.paragraph(bad, "This fails because --strict allows no warning and no unknown verdict.")
 	}
 }
 
 // byLaunch cuts the results into each launch's on its devices.
-func byLaunch(all []app.CheckedLaunch) (launches [][]app.CheckedLaunch) {
+func byLaunch(all []result.CheckedLaunch) (launches [][]result.CheckedLaunch) {
 	for start, end := 0, 1; start < len(all); end++ {
-		if end == len(all) || all[end].Name != all[start].Name || all[end].Place != all[start].Place {
+		if end == len(all) || all[end].Name != all[start].Name || all[end].Position != all[start].Position {
 			launches, start = append(launches, all[start:end]), end
 		}
 	}
@@ -37,11 +37,11 @@ func byLaunch(all []app.CheckedLaunch) (launches [][]app.CheckedLaunch) {
 // shared is something that is said once for all the launches that have it.
 type shared[T any] struct {
 	value    T
-	launches []app.CheckedLaunch
+	launches []result.CheckedLaunch
 }
 
 // gather groups the launches' values that have the same key, in order of first appearance.
-func gather[T any](launches []app.CheckedLaunch, values func(app.CheckedLaunch) []T, key func(T) string) []shared[T] {
+func gather[T any](launches []result.CheckedLaunch, values func(result.CheckedLaunch) []T, key func(T) string) []shared[T] {
 	var groups []shared[T]
 	places := map[string]int{}
 	for _, checked := range launches {
@@ -66,7 +66,7 @@ func (s shared[T]) devices() string {
 }
 
 // only names the devices, unless they are all of them.
-func (s shared[T]) only(all []app.CheckedLaunch) string {
+func (s shared[T]) only(all []result.CheckedLaunch) string {
 	if len(s.launches) >= len(all) {
 		return ""
 	}
@@ -74,7 +74,7 @@ func (s shared[T]) only(all []app.CheckedLaunch) string {
 }
 
 // checkedLaunch writes one launch, given its result on each device.
-func (p *page) checkedLaunch(onDevices []app.CheckedLaunch) {
+func (p *page) checkedLaunch(onDevices []result.CheckedLaunch) {
 	p.verdicts(onDevices)
 	p.launchSize(onDevices)
 	p.safeRanges(onDevices)
@@ -83,21 +83,21 @@ func (p *page) checkedLaunch(onDevices []app.CheckedLaunch) {
 }
 
 // mergedFindings returns a launch's findings, each once for the devices that share it, the gravest first.
-func mergedFindings(onDevices []app.CheckedLaunch) []shared[app.Finding] {
-	findingsOf := func(l app.CheckedLaunch) []app.Finding { return l.Findings }
+func mergedFindings(onDevices []result.CheckedLaunch) []shared[result.Finding] {
+	findingsOf := func(l result.CheckedLaunch) []result.Finding { return l.Findings }
 	if len(onDevices) > 1 {
 		findingsOf = withoutCapability
 	}
-	findings := gather(onDevices, findingsOf, func(f app.Finding) string {
+	findings := gather(onDevices, findingsOf, func(f result.Finding) string {
 		return strings.Join(append([]string{f.Rule, string(f.Severity), f.Message, f.Fix, f.AtText}, f.CUDAErrors...), "\x00")
 	})
-	slices.SortStableFunc(findings, func(a, b shared[app.Finding]) int { return a.value.Severity.Compare(b.value.Severity) })
+	slices.SortStableFunc(findings, func(a, b shared[result.Finding]) int { return a.value.Severity.Compare(b.value.Severity) })
 	return findings
 }
 
-func mergedAssumptions(onDevices []app.CheckedLaunch) (assumed app.Remarks) {
-	for _, group := range gather(onDevices, func(l app.CheckedLaunch) []app.Remark { return l.Assumptions },
-		func(r app.Remark) string { return r.Message }) {
+func mergedAssumptions(onDevices []result.CheckedLaunch) (assumed diag.Notes) {
+	for _, group := range gather(onDevices, func(l result.CheckedLaunch) []diag.Note { return l.Assumptions },
+		func(r diag.Note) string { return r.Message }) {
 		if devices := group.only(onDevices); devices != "" {
 			group.value.Message = "On " + devices + ": " + group.value.Message
 		}
@@ -107,8 +107,8 @@ func mergedAssumptions(onDevices []app.CheckedLaunch) (assumed app.Remarks) {
 }
 
 // safeRangeTexts says up to where a launch is legal, on the devices where it is not everywhere.
-func safeRangeTexts(onDevices []app.CheckedLaunch) (texts []string) {
-	for _, group := range gather(onDevices, func(l app.CheckedLaunch) []string {
+func safeRangeTexts(onDevices []result.CheckedLaunch) (texts []string) {
+	for _, group := range gather(onDevices, func(l result.CheckedLaunch) []string {
 		if l.SafeRange == nil {
 			return nil
 		}
@@ -122,34 +122,24 @@ func safeRangeTexts(onDevices []app.CheckedLaunch) (texts []string) {
 	return texts
 }
 
-func (p *page) safeRanges(onDevices []app.CheckedLaunch) {
+func (p *page) safeRanges(onDevices []result.CheckedLaunch) {
 	for _, text := range safeRangeTexts(onDevices) {
 		p.paragraph(plain, "%s", text)
 	}
 }
 
-// The ways in which a rule says whose limit it gives, and what a capability lacks.
-var (
-	capabilityLimit = regexp.MustCompile(` on cc \d+\.\d`)
-	capabilityLacks = regexp.MustCompile(`\bcc \d+\.\d (has no|does not support)`)
-)
-
 // withoutCapability words findings so that devices with the same limit share them.
-func withoutCapability(checked app.CheckedLaunch) []app.Finding {
+func withoutCapability(checked result.CheckedLaunch) []result.Finding {
 	findings := slices.Clone(checked.Findings)
 	for i, finding := range findings {
-		if !strings.Contains(finding.Message, "cc ") {
-			continue
-		}
-		message := capabilityLimit.ReplaceAllString(finding.Message, "")
-		findings[i].Message = capabilityLacks.ReplaceAllString(message, "the device $1")
+		findings[i].Message = finding.SharedMessage
 	}
 	return findings
 }
 
 // sharedFindings writes every error and warning. Of a note whose figures differ
 // from device to device it writes the first, which says enough.
-func (p *page) sharedFindings(findings []shared[app.Finding], onDevices []app.CheckedLaunch) {
+func (p *page) sharedFindings(findings []shared[result.Finding], onDevices []result.CheckedLaunch) {
 	noted := map[string]bool{}
 	for i, group := range findings {
 		if group.value.Severity != check.Note {
@@ -160,7 +150,7 @@ func (p *page) sharedFindings(findings []shared[app.Finding], onDevices []app.Ch
 			continue
 		}
 		noted[group.value.Rule] = true
-		var others shared[app.Finding]
+		var others shared[result.Finding]
 		for _, later := range findings[i+1:] {
 			if later.value.Rule == group.value.Rule {
 				others.launches = append(others.launches, later.launches...)
@@ -174,7 +164,7 @@ func (p *page) sharedFindings(findings []shared[app.Finding], onDevices []app.Ch
 	}
 }
 
-func (p *page) verdicts(onDevices []app.CheckedLaunch) {
+func (p *page) verdicts(onDevices []result.CheckedLaunch) {
 	for _, verdict := range []struct {
 		name    check.Verdict
 		look    style
@@ -186,15 +176,15 @@ func (p *page) verdicts(onDevices []app.CheckedLaunch) {
 		{check.OK, good, "the launch has no errors"},
 	} {
 		group := shared[check.Verdict]{launches: slices.DeleteFunc(slices.Clone(onDevices),
-			func(l app.CheckedLaunch) bool { return l.Verdict != verdict.name })}
+			func(l result.CheckedLaunch) bool { return l.Verdict != verdict.name })}
 		if len(group.launches) > 0 {
 			p.item(verdict.look, string(verdict.name)+": ", verdict.meaning+" on "+group.devices())
 		}
 	}
 }
 
-func (p *page) launchSize(onDevices []app.CheckedLaunch) {
-	sizes := gather(onDevices, func(l app.CheckedLaunch) []string {
+func (p *page) launchSize(onDevices []result.CheckedLaunch) {
+	sizes := gather(onDevices, func(l result.CheckedLaunch) []string {
 		if l.Totals == nil {
 			return nil
 		}
@@ -215,7 +205,7 @@ func decimalPlural(total, noun string) string {
 }
 
 // finding writes a broken rule. devices is empty if it holds on all.
-func (p *page) finding(finding app.Finding, devices string) {
+func (p *page) finding(finding result.Finding, devices string) {
 	look := strong
 	switch finding.Severity {
 	case check.Error:
@@ -225,7 +215,7 @@ func (p *page) finding(finding app.Finding, devices string) {
 	}
 	p.blank()
 	if finding.Line > 0 {
-		p.line("%s:", finding.Position())
+		p.line("%s:", finding.Where())
 	}
 	if finding.Waived {
 		p.item(plain, "waived: ", finding.Message+" ["+finding.Rule+"]")

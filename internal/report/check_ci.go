@@ -2,29 +2,31 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
 	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
 // notice is a finding as CI shows it: once for all the devices that share it, where a reviewer would look.
 type notice struct {
-	app.Finding
+	result.Finding
 	launch string
 	// shown is the launch's source, if the file names that, or else the finding's own place.
-	shown app.Place
+	shown diag.Position
 	// text says all of it in one paragraph.
 	text string
 }
 
-func noticesOf(onDevices []app.CheckedLaunch) (all []notice) {
+func noticesOf(onDevices []result.CheckedLaunch) (all []notice) {
 	first := onDevices[0]
 	for _, group := range mergedFindings(onDevices) {
-		n := notice{Finding: group.value, launch: first.Name, shown: group.value.Place}
-		if first.Source != nil && n.Rule != check.UnusedWaiver && n.Rule != check.SourceDrift {
+		n := notice{Finding: group.value, launch: first.Name, shown: group.value.Position}
+		if first.Source != nil && !n.IsAboutFile {
 			n.shown = *first.Source
 		}
 		n.text = describeFinding(n.Finding, group.devices(), group.launches)
@@ -33,7 +35,7 @@ func noticesOf(onDevices []app.CheckedLaunch) (all []notice) {
 	return all
 }
 
-func describeFinding(f app.Finding, devices string, launches []app.CheckedLaunch) string {
+func describeFinding(f result.Finding, devices string, launches []result.CheckedLaunch) string {
 	text := "On " + devices
 	if f.AtText != "" {
 		text += ", at " + f.AtText
@@ -55,9 +57,10 @@ var (
 	annotationProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C", "##[", `#\#[`)
 )
 
-// annotations writes GitHub's workflow commands. Notes are left out, since GitHub shows only a few annotations.
-func (p *page) annotations(result app.CheckResult) {
-	launches := byLaunch(result.Launches)
+// writeAnnotations writes GitHub's workflow commands. Notes are left out, since GitHub shows only a few annotations.
+func writeAnnotations(out io.Writer, r result.Check) error {
+	p := newPage(false)
+	launches := byLaunch(r.Launches)
 	for _, onDevices := range launches {
 		for _, n := range noticesOf(onDevices) {
 			if n.Waived || n.Severity == check.Note {
@@ -75,12 +78,14 @@ func (p *page) annotations(result app.CheckResult) {
 		}
 	}
 	p.line("%s", summary(launches))
+	_, err := io.WriteString(out, p.String())
+	return err
 }
 
-func (p *page) checkMarkdown(result app.CheckResult) {
-	launches := byLaunch(result.Launches)
+func (p *page) checkMarkdown(r result.Check) {
+	launches := byLaunch(r.Launches)
 	m := matrixOf(launches)
-	p.line("### gpucfg: %s", map[bool]string{true: "passed", false: "failed"}[result.Passed])
+	p.line("### gpucfg: %s", map[bool]string{true: "passed", false: "failed"}[r.Passed])
 	p.blank()
 	p.line("%s", summary(launches))
 	p.blank()
@@ -97,7 +102,7 @@ func (p *page) checkMarkdown(result app.CheckResult) {
 				kind = "waived"
 			}
 			if n.File != "" {
-				place = " (" + markdownText(n.Position()) + ")"
+				place = " (" + markdownText(n.Where()) + ")"
 			}
 			p.line("- %s `%s`%s: %s", kind, n.Rule, place, markdownText(n.text))
 		}
@@ -118,7 +123,8 @@ func (p *page) markdownTable(header []string, rows [][]string) {
 		for j, cell := range row {
 			cells[j] = markdownText(cell)
 		}
-		if p.line("| %s |", strings.Join(cells, " | ")); i == 0 {
+		p.line("| %s |", strings.Join(cells, " | "))
+		if i == 0 {
 			p.line("|%s", strings.Repeat(" --- |", len(row)))
 		}
 	}

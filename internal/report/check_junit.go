@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
 	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
@@ -47,13 +47,14 @@ type junitOutcome struct {
 	Text    string `xml:",chardata"`
 }
 
-func writeJUnit(out io.Writer, result app.CheckResult) error {
+func writeJUnit(out io.Writer, r result.Check) error {
 	report := junitReport{junitCounts: junitCounts{Name: "gpucfg"}}
-	for _, onDevices := range byLaunch(result.Launches) {
+	for _, onDevices := range byLaunch(r.Launches) {
 		suite := junitSuite{junitCounts: junitCounts{Name: words.Printable(onDevices[0].Name), Tests: len(onDevices)}}
 		for _, checked := range onDevices {
 			one := junitCaseOf(checked)
-			if suite.Cases = append(suite.Cases, one); one.Failure != nil {
+			suite.Cases = append(suite.Cases, one)
+			if one.Failure != nil {
 				suite.Failures++
 			} else if one.Skipped != nil {
 				suite.Skipped++
@@ -69,15 +70,16 @@ func writeJUnit(out io.Writer, result app.CheckResult) error {
 	return err
 }
 
-func junitCaseOf(checked app.CheckedLaunch) junitCase {
+func junitCaseOf(checked result.CheckedLaunch) junitCase {
 	one := junitCase{Name: checked.Device, Class: words.Printable(checked.Name), File: words.Printable(checked.File)}
 	var lines []string
-	for _, n := range noticesOf([]app.CheckedLaunch{checked}) {
-		lines = append(lines, words.Printable(strings.TrimSpace(fmt.Sprintf("%s [%s] %s %s", n.Severity, n.Rule, n.Position(), n.text))))
+	for _, n := range noticesOf([]result.CheckedLaunch{checked}) {
+		lines = append(lines, words.Printable(strings.TrimSpace(fmt.Sprintf("%s [%s] %s %s", n.Severity, n.Rule, n.Where(), n.text))))
 	}
 	switch outcome := (&junitOutcome{string(checked.Verdict), strings.Join(lines, "\n")}); {
 	case !checked.Passed:
-		if one.Failure = outcome; checked.Verdict == check.OK {
+		one.Failure = outcome
+		if checked.Verdict == check.OK {
 			outcome.Message = "a warning, under --strict"
 		}
 	case checked.Verdict == check.Unknown:

@@ -7,8 +7,9 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/gpucfg/gpucfg/internal/app"
 	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
@@ -19,7 +20,7 @@ type matrix struct {
 	rows [][]string
 }
 
-func matrixOf(launches [][]app.CheckedLaunch) matrix {
+func matrixOf(launches [][]result.CheckedLaunch) matrix {
 	var m matrix
 	columns := map[string]int{}
 	for _, onDevices := range launches {
@@ -72,7 +73,7 @@ func (p *page) matrix(m matrix) {
 	}
 }
 
-func (p *page) checkedFiles(launches [][]app.CheckedLaunch) {
+func (p *page) checkedFiles(launches [][]result.CheckedLaunch) {
 	p.matrix(matrixOf(launches))
 	for _, onDevices := range launches {
 		if findings := mergedFindings(onDevices); len(findings) > 0 {
@@ -104,7 +105,7 @@ func withoutMiddle(name string, width int) string {
 	return runewidth.Truncate(name, width-tail, mark) + runewidth.TruncateLeft(name, excess+width-tail, "")
 }
 
-func profiledText(profiled app.Profiled) string {
+func profiledText(profiled result.Profiled) string {
 	text := words.Plural(profiled.Calls, "call")
 	if profiled.TimeUS != nil {
 		text += fmt.Sprintf(" took %s as profiled, %s of all kernels' time", words.Duration(*profiled.TimeUS), words.Percent(*profiled.Share))
@@ -112,20 +113,21 @@ func profiledText(profiled app.Profiled) string {
 	return text
 }
 
-func sourceText(l app.CheckedLaunch) string {
+func sourceText(l result.CheckedLaunch) string {
 	if l.Source == nil {
 		return ""
 	}
-	return " (" + l.Source.Position() + ")"
+	return " (" + l.Source.Where() + ")"
 }
 
 // commonAssumptions says each assumption once, with the launches that it is about.
-func commonAssumptions(launches [][]app.CheckedLaunch) (all app.Remarks) {
+func commonAssumptions(launches [][]result.CheckedLaunch) (all diag.Notes) {
 	const named = 4
 	about := map[string][]string{}
 	for _, onDevices := range launches {
 		for _, remark := range mergedAssumptions(onDevices) {
-			if about[remark.Message] = append(about[remark.Message], shortName(onDevices[0].Name)); len(about[remark.Message]) == 1 {
+			about[remark.Message] = append(about[remark.Message], shortName(onDevices[0].Name))
+			if len(about[remark.Message]) == 1 {
 				all = append(all, remark)
 			}
 		}
@@ -144,7 +146,7 @@ func commonAssumptions(launches [][]app.CheckedLaunch) (all app.Remarks) {
 }
 
 // summary counts the launches by their worst verdict. It holds no text of the user's.
-func summary(launches [][]app.CheckedLaunch) string {
+func summary(launches [][]result.CheckedLaunch) string {
 	counts := map[check.Verdict]int64{}
 	for _, onDevices := range launches {
 		worst := check.OK

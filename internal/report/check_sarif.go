@@ -10,6 +10,9 @@ import (
 
 	"github.com/gpucfg/gpucfg/internal/app"
 	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/verify"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
@@ -19,15 +22,15 @@ type object = map[string]any
 // sarifText keeps a message plain: SARIF reads [a](b) as a link and {0} as a placeholder.
 var sarifText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
-func sarifOf(result app.CheckResult) object {
-	rules, names, results := []object{}, app.RuleNames(), []object{}
+func sarifOf(r result.Check) object {
+	rules, names, results := []object{}, verify.RuleNames(), []object{}
 	for _, rule := range check.Rules() {
 		rules = append(rules, object{
 			"id": rule.Name, "shortDescription": object{"text": rule.Summary}, "defaultConfiguration": object{"level": rule.Severity},
 			"help": object{"text": rule.Summary + " `gpucfg rules " + rule.Name + "` shows an example."},
 		})
 	}
-	for _, onDevices := range byLaunch(result.Launches) {
+	for _, onDevices := range byLaunch(r.Launches) {
 		repeats := map[string]int{}
 		for _, n := range noticesOf(onDevices) {
 			repeats[n.Rule]++
@@ -40,8 +43,8 @@ func sarifOf(result app.CheckResult) object {
 			if n.shown.File != "" {
 				one["locations"] = []object{sarifLocation(n.shown)}
 			}
-			if n.shown != n.Place {
-				one["relatedLocations"] = []object{sarifLocation(n.Place)}
+			if n.shown != n.Position {
+				one["relatedLocations"] = []object{sarifLocation(n.Position)}
 			}
 			if n.Waived {
 				one["suppressions"] = []object{{"kind": "external", "justification": words.Printable(n.WaivedBecause)}}
@@ -58,7 +61,7 @@ func sarifOf(result app.CheckResult) object {
 	}
 }
 
-func sarifLocation(place app.Place) object {
+func sarifLocation(place diag.Position) object {
 	uri := url.URL{Path: filepath.ToSlash(place.File)}
 	if filepath.IsAbs(place.File) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")

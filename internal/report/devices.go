@@ -7,39 +7,39 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
 const unverifiedNote = "unverified: NVIDIA's occupancy calculator does not cover"
 
-func (p *page) devices(result app.DevicesResult) {
+func (p *page) devices(r result.Devices) {
 	switch {
-	case result.Attached != nil:
-		p.attached(result.Attached)
-	case result.IsListing:
-		p.deviceList(result.Devices)
-	case len(result.Devices) == 1:
-		p.deviceSheet(result.Devices[0])
+	case r.Attached != nil:
+		p.attached(r.Attached)
+	case r.IsListing:
+		p.deviceList(r.Devices)
+	case len(r.Devices) == 1:
+		p.deviceSheet(r.Devices[0])
 	default:
-		p.deviceComparison(result.Devices)
+		p.deviceComparison(r.Devices)
 	}
 }
 
-func markedCapability(device app.DeviceFacts) string {
+func markedCapability(device result.DeviceFacts) string {
 	if device.Verified {
 		return device.CC
 	}
 	return device.CC + "*"
 }
 
-func (p *page) unverifiedFootnote(all []app.DeviceFacts) {
-	if slices.ContainsFunc(all, func(device app.DeviceFacts) bool { return !device.Verified }) {
+func (p *page) unverifiedFootnote(all []result.DeviceFacts) {
+	if slices.ContainsFunc(all, func(device result.DeviceFacts) bool { return !device.Verified }) {
 		p.item(plain, "  * ", unverifiedNote+" this capability")
 	}
 }
 
-func (p *page) deviceList(all []app.DeviceFacts) {
+func (p *page) deviceList(all []result.DeviceFacts) {
 	var capabilities, products [][]string
 	for _, d := range all {
 		if d.IsProduct {
@@ -59,7 +59,7 @@ func (p *page) deviceList(all []app.DeviceFacts) {
 	p.paragraph(plain, "Name one to see its limits, or several to compare: gpucfg devices t4 8.6")
 }
 
-func (p *page) deviceSheet(device app.DeviceFacts) {
+func (p *page) deviceSheet(device result.DeviceFacts) {
 	if device.IsProduct {
 		p.paragraph(strong, "%s (%s): compute capability %s, %s", device.Name, device.ID, device.CC, device.Family)
 	} else {
@@ -92,7 +92,7 @@ func (p *page) deviceSheet(device app.DeviceFacts) {
 }
 
 // deviceComparison puts devices side by side, in as many tables as they need.
-func (p *page) deviceComparison(all []app.DeviceFacts) {
+func (p *page) deviceComparison(all []result.DeviceFacts) {
 	labels := []string{"", "compute capability", "family"}
 	columns := make([][]string, len(all))
 	for i, device := range all {
@@ -127,7 +127,8 @@ func (p *page) deviceComparison(all []app.DeviceFacts) {
 func columnsThatFit(labels []string, columns [][]string) int {
 	used := columnWidth(labels)
 	for i, column := range columns {
-		if used += columnWidth(column); used > pageWidth {
+		used += columnWidth(column)
+		if used > pageWidth {
 			return max(i, 1)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"strconv"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
@@ -18,13 +18,13 @@ type deviceSection struct {
 
 type deviceRow struct {
 	label string
-	cell  func(app.DeviceFacts) string
+	cell  func(result.DeviceFacts) string
 	// productOnly marks a figure that a bare capability does not have.
 	productOnly bool
 }
 
 // cells returns an empty cell for the title, then one for each row.
-func (s deviceSection) cells(device app.DeviceFacts) []string {
+func (s deviceSection) cells(device result.DeviceFacts) []string {
 	cells := []string{""}
 	for _, row := range s.rows {
 		cells = append(cells, row.cell(device))
@@ -33,7 +33,7 @@ func (s deviceSection) cells(device app.DeviceFacts) []string {
 }
 
 func deviceSections() []deviceSection {
-	type facts = app.DeviceFacts
+	type facts = result.DeviceFacts
 	return []deviceSection{
 		{"What a launch may ask for", []deviceRow{
 			{label: "threads per block", cell: func(d facts) string { return words.Count(d.MaxThreadsPerBlock) }},
@@ -79,10 +79,10 @@ func orUnknown[T any](value *T, write func(T) string) string {
 	return write(*value)
 }
 
-func smCount(device app.DeviceFacts) string { return timesSMs(device, 1) }
+func smCount(device result.DeviceFacts) string { return timesSMs(device, 1) }
 
 // timesSMs scales a figure of one SM to the GPU, or to the range of a capability's products.
-func timesSMs(device app.DeviceFacts, perSM int64) string {
+func timesSMs(device result.DeviceFacts, perSM int64) string {
 	return orUnknown(device.SMRange, func(sms [2]int64) string {
 		if sms[0] == sms[1] {
 			return words.Count(sms[0] * perSM)
@@ -91,12 +91,12 @@ func timesSMs(device app.DeviceFacts, perSM int64) string {
 	})
 }
 
-func launchThreads(device app.DeviceFacts) string {
+func launchThreads(device result.DeviceFacts) string {
 	threads, _ := new(big.Float).SetString(device.MaxLaunchThreads)
 	return threads.Text('g', 3)
 }
 
-func clusterSize(device app.DeviceFacts, blocks *int64) string {
+func clusterSize(device result.DeviceFacts, blocks *int64) string {
 	if device.MaxClusterPortable == 0 {
 		return "none"
 	}

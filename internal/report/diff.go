@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
-func (p *page) diff(result app.DiffResult) {
-	p.paragraph(strong, "%s", diffSummary(result))
-	for i, change := range result.Kernels {
-		if i == 0 || change.Symbol != result.Kernels[i-1].Symbol {
+func (p *page) diff(r result.Diff) {
+	p.paragraph(strong, "%s", diffSummary(r))
+	for i, change := range r.Kernels {
+		if i == 0 || change.Symbol != r.Kernels[i-1].Symbol {
 			p.blank()
 			p.paragraph(strong, "%s", changedName(change, strings.Clone))
 		}
@@ -21,17 +21,17 @@ func (p *page) diff(result app.DiffResult) {
 		}
 		p.item(look, "  "+change.Target+"  ", outcome)
 	}
-	p.remarks("Assumed", result.Assumptions)
+	p.remarks("Assumed", r.Assumptions)
 }
 
-func (p *page) diffMarkdown(result app.DiffResult) {
+func (p *page) diffMarkdown(r result.Diff) {
 	// A comment on GitHub may have 65,536 characters.
 	const mostRows = 200
 	p.line("### gpucfg diff")
 	p.blank()
-	p.line("%s", diffSummary(result))
+	p.line("%s", diffSummary(r))
 	var rows [][]string
-	for _, change := range result.Kernels[:min(len(result.Kernels), mostRows)] {
+	for _, change := range r.Kernels[:min(len(r.Kernels), mostRows)] {
 		_, outcome := outcomeOf(change)
 		rows = append(rows, []string{changedName(change, shortName), change.Target, outcome, figureChanges(change)})
 	}
@@ -39,27 +39,28 @@ func (p *page) diffMarkdown(result app.DiffResult) {
 		p.blank()
 		p.markdownTable([]string{"kernel", "target", "change", "figures"}, rows)
 	}
-	if p.blank(); len(result.Kernels) > mostRows {
-		p.line("- %d more changes are in the text and JSON output.", len(result.Kernels)-mostRows)
+	p.blank()
+	if len(r.Kernels) > mostRows {
+		p.line("- %d more changes are in the text and JSON output.", len(r.Kernels)-mostRows)
 	}
-	for _, remark := range result.Assumptions {
+	for _, remark := range r.Assumptions {
 		p.line("- %s", markdownText(remark.Message))
 	}
 }
 
-func changedName(change app.KernelChange, shown func(string) string) string {
+func changedName(change result.KernelChange, shown func(string) string) string {
 	if change.OldName != "" {
 		return shown(change.Name) + ", was " + shown(change.OldName)
 	}
 	return shown(change.Name)
 }
 
-func outcomeOf(change app.KernelChange) (style, string) {
+func outcomeOf(change result.KernelChange) (style, string) {
 	look, outcome := plain, change.Change
 	switch {
 	case change.IsWorse():
 		look, outcome = caution, "worse"
-	case change.Change == app.Changed:
+	case change.Change == result.Changed:
 		look, outcome = good, "better"
 	}
 	if change.Fails {
@@ -68,7 +69,7 @@ func outcomeOf(change app.KernelChange) (style, string) {
 	return look, outcome
 }
 
-func figureChanges(change app.KernelChange) string {
+func figureChanges(change result.KernelChange) string {
 	var texts []string
 	for _, f := range change.Figures {
 		text := func(value float64) string { return words.Count(int64(value)) }
@@ -81,21 +82,21 @@ func figureChanges(change app.KernelChange) string {
 }
 
 // diffSummary holds no text of the user's.
-func diffSummary(result app.DiffResult) string {
-	counts := map[string]int64{"unchanged": result.Unchanged}
-	for _, change := range result.Kernels {
+func diffSummary(r result.Diff) string {
+	counts := map[string]int64{"unchanged": r.Unchanged}
+	for _, change := range r.Kernels {
 		change.Fails = false
 		_, outcome := outcomeOf(change)
 		counts[outcome]++
 	}
 	var parts []string
-	for _, outcome := range []string{"worse", "better", app.Removed, app.Added, "unchanged"} {
+	for _, outcome := range []string{"worse", "better", result.Removed, result.Added, "unchanged"} {
 		if counts[outcome] > 0 {
 			parts = append(parts, words.Count(counts[outcome])+" "+outcome)
 		}
 	}
 	summary := "Kernels, once for each target: " + strings.Join(parts, ", ") + "."
-	if !result.Passed {
+	if !r.Passed {
 		summary += " This fails --fail-on."
 	}
 	return summary

@@ -3,7 +3,8 @@ package report
 import (
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
@@ -12,7 +13,7 @@ var (
 	comparisonsHeader = []string{"block", "occupancy", "slower by", "it is"}
 )
 
-func (p *page) explain(r app.ExplainResult) {
+func (p *page) explain(r result.Explain) {
 	look := caution
 	if r.Chosen == nil {
 		look = bad
@@ -37,8 +38,8 @@ func (p *page) explain(r app.ExplainResult) {
 	p.line("  %s", r.Command)
 }
 
-func (p *page) explainMarkdown(r app.ExplainResult) {
-	list := func(title string, remarks app.Remarks) {
+func (p *page) explainMarkdown(r result.Explain) {
+	list := func(title string, remarks diag.Notes) {
 		p.blank()
 		p.line("#### %s", title)
 		p.blank()
@@ -47,7 +48,8 @@ func (p *page) explainMarkdown(r app.ExplainResult) {
 		}
 	}
 	p.line("**%s**", markdownText(r.Summary))
-	if list("Why", r.Points); r.Chosen != nil {
+	list("Why", r.Points)
+	if r.Chosen != nil {
 		p.blank()
 		p.markdownTable(limitsHeader, limitRows(r))
 		p.blank()
@@ -56,21 +58,22 @@ func (p *page) explainMarkdown(r app.ExplainResult) {
 	if len(r.Assumptions) > 0 {
 		list("Assumed", r.Assumptions)
 	}
-	if p.blank(); r.Methods != "" {
+	p.blank()
+	if r.Methods != "" {
 		p.line("> %s", markdownText(r.Methods))
 	}
 	p.blank()
 	p.line("    %s", r.Command) // No text on its line can end an indented block, as it could a fence.
 }
 
-func limitRows(r app.ExplainResult) (rows [][]string) {
+func limitRows(r result.Explain) (rows [][]string) {
 	for _, use := range r.Limits {
 		rows = append(rows, []string{use.Name, words.Count(use.Value), words.Count(use.Limit), words.Percent(float64(use.Value) / float64(use.Limit))})
 	}
 	return rows
 }
 
-func comparisonRows(r app.ExplainResult) (rows [][]string) {
+func comparisonRows(r result.Explain) (rows [][]string) {
 	roles := strings.NewReplacer("128", "the usual 128", "256", "the usual 256", "occupancy-api", "the occupancy API's", "best", "recommended")
 	for _, c := range r.Comparisons {
 		loss := "not timed"

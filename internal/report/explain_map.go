@@ -8,12 +8,12 @@ import (
 
 	"github.com/fatih/color"
 
-	"github.com/gpucfg/gpucfg/internal/app"
 	"github.com/gpucfg/gpucfg/internal/report/figure"
+	"github.com/gpucfg/gpucfg/internal/result"
 )
 
 // heatMap shows the shapes with the chosen block's z, and only sides that are powers of two or in question.
-func (p *page) heatMap(r app.ExplainResult) {
+func (p *page) heatMap(r result.Explain) {
 	const mostColumns = 12
 	sides, chosen, best := r.Figures.Sides(), r.Chosen.Block, r.Best.Block
 	for axis := range 2 {
@@ -29,7 +29,7 @@ func (p *page) heatMap(r app.ExplainResult) {
 	for _, y := range slices.Backward(sides[1]) {
 		row := fmt.Sprintf("%5d ", y)
 		for _, x := range sides[0] {
-			row += p.heatCell(r, app.Dims{x, y, chosen[2]})
+			row += p.heatCell(r, result.Dims{x, y, chosen[2]})
 		}
 		p.WriteString(strings.TrimRight(row, " ") + "\n")
 	}
@@ -38,8 +38,8 @@ func (p *page) heatMap(r app.ExplainResult) {
 	}
 }
 
-func (p *page) heatCell(r app.ExplainResult, block app.Dims) string {
-	at := slices.IndexFunc(r.Figures.Shapes, func(cell app.ShapeCell) bool { return cell.Block == block })
+func (p *page) heatCell(r result.Explain, block result.Dims) string {
+	at := slices.IndexFunc(r.Figures.Shapes, func(cell result.ShapeCell) bool { return cell.Block == block })
 	switch {
 	case slices.Contains(r.Figures.Illegal, block):
 		return "   // "

@@ -6,14 +6,14 @@ import (
 	"html/template"
 	"io"
 
-	"github.com/gpucfg/gpucfg/internal/app"
 	"github.com/gpucfg/gpucfg/internal/report/figure"
+	"github.com/gpucfg/gpucfg/internal/result"
 )
 
 //go:embed explain.html
 var explainPage string
 
-func writeExplainPage(out io.Writer, r app.ExplainResult) error {
+func writeExplainPage(out io.Writer, r result.Explain) error {
 	type picture struct {
 		Drawing template.HTML
 		Caption string
@@ -23,10 +23,10 @@ func writeExplainPage(out io.Writer, r app.ExplainResult) error {
 		Rows   [][]string
 	}
 	view := struct {
-		app.ExplainResult
+		result.Explain
 		Pictures []picture
 		Tables   []table
-	}{ExplainResult: r}
+	}{Explain: r}
 	for _, f := range figure.All(r) {
 		view.Pictures = append(view.Pictures, picture{template.HTML(f.SVG), f.Caption}) // package figure escapes its text
 	}
@@ -41,7 +41,7 @@ func writeExplainPage(out io.Writer, r app.ExplainResult) error {
 }
 
 // writeFigure writes one picture, by default the first.
-func writeFigure(out io.Writer, r app.ExplainResult, name string) error {
+func writeFigure(out io.Writer, r result.Explain, name string) error {
 	for _, f := range figure.All(r) {
 		if name == "" || f.Name == name {
 			_, err := io.WriteString(out, f.SVG)

@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
@@ -13,19 +13,19 @@ import (
 // indexPage is an index result with its sizes ready for arithmetic.
 type indexPage struct {
 	*page
-	result app.IndexResult
-	shape  launch.Launch
+	index result.Index
+	shape launch.Launch
 	// rank is the axes that the launch or the problem uses.
 	rank int
 }
 
-func (p *page) index(result app.IndexResult) {
-	shape := launch.Launch{Grid: launch.Dim(result.Grid[:]...), Block: launch.Dim(result.Block[:]...)}
-	ip := indexPage{p, result, shape, max(shape.Grid.Rank(), shape.Block.Rank())}
-	if n, given := ip.problem(); given && result.Layout == launch.Axes {
+func (p *page) index(r result.Index) {
+	shape := launch.Launch{Grid: launch.Dim(r.Grid[:]...), Block: launch.Dim(r.Block[:]...)}
+	ip := indexPage{p, r, shape, max(shape.Grid.Rank(), shape.Block.Rank())}
+	if n, given := ip.problem(); given && r.Layout == launch.Axes {
 		ip.rank = max(ip.rank, n.Rank())
 	}
-	if result.IndexedThread != nil {
+	if r.IndexedThread != nil {
 		ip.answer()
 		ip.coverage(plain)
 	} else {
@@ -36,13 +36,13 @@ func (p *page) index(result app.IndexResult) {
 }
 
 func (p indexPage) problem() (launch.Dim3, bool) {
-	if p.result.N == nil {
+	if p.index.N == nil {
 		return launch.Dim3{}, false
 	}
-	return launch.Dim(p.result.N[:]...), true
+	return launch.Dim(p.index.N[:]...), true
 }
 
-func coordinates(at app.Dims, rank int) string {
+func coordinates(at result.Dims, rank int) string {
 	if rank == 1 {
 		return fmt.Sprint(at[0])
 	}
@@ -54,7 +54,7 @@ func coordinates(at app.Dims, rank int) string {
 }
 
 func (p indexPage) answer() {
-	r := p.result
+	r := p.index
 	element := coordinates(r.Global, p.rank)
 	if r.Layout == launch.Flat {
 		element = r.FlatIndex.String()
@@ -82,36 +82,36 @@ func (p indexPage) coverage(look style) {
 	if p.shape.Grid.Count() == 1 {
 		lead = fmt.Sprintf("1 block of %s threads covers", p.shape.Block)
 	}
-	if p.result.Layout == launch.Flat || p.rank == 1 {
+	if p.index.Layout == launch.Flat || p.rank == 1 {
 		p.paragraph(look, "%s %s in one line.", lead, words.BigPlural(threads, "element"))
 	} else {
-		p.paragraph(look, "%s %s: %s in %s.", lead, size(p.result.Extent), words.BigPlural(threads, "thread"), words.BigPlural(blocks, "block"))
+		p.paragraph(look, "%s %s: %s in %s.", lead, size(p.index.Extent), words.BigPlural(threads, "thread"), words.BigPlural(blocks, "block"))
 	}
 }
 
 // step writes "name = formula", and under it the same with the numbers put in.
-func (p indexPage) step(name, formula string, numbers func(*app.IndexedThread) string) {
+func (p indexPage) step(name, formula string, numbers func(*result.IndexedThread) string) {
 	const nameWidth = len("offset")
 	p.item(plain, fmt.Sprintf("  %-*s = ", nameWidth, name), formula)
-	if thread := p.result.IndexedThread; thread != nil {
+	if thread := p.index.IndexedThread; thread != nil {
 		p.item(plain, fmt.Sprintf("  %*s = ", nameWidth, ""), numbers(thread))
 	}
 }
 
 func (p indexPage) formulas() {
-	p.heading(fmt.Sprintf("Formulas (%s layout)", p.result.Layout))
-	if p.result.Layout == launch.Axes {
+	p.heading(fmt.Sprintf("Formulas (%s layout)", p.index.Layout))
+	if p.index.Layout == launch.Axes {
 		p.axesSteps()
 	}
 	block := p.shape.Block
-	p.step("thread", rowMajor(members("threadIdx."), members("blockDim."), block.Rank()), func(t *app.IndexedThread) string {
+	p.step("thread", rowMajor(members("threadIdx."), members("blockDim."), block.Rank()), func(t *result.IndexedThread) string {
 		return worked(rowMajor(decimals(t.ThreadIdx), decimals(block.Array()), block.Rank()), t.ThreadID)
 	})
-	if p.result.Layout == launch.Flat {
+	if p.index.Layout == launch.Flat {
 		p.flatSteps()
 	}
-	p.step("warp", "thread / 32", func(t *app.IndexedThread) string { return fmt.Sprintf("%d / 32 = %d", t.ThreadID, t.Warp) })
-	p.step("lane", "thread % 32", func(t *app.IndexedThread) string { return fmt.Sprintf("%d %% 32 = %d", t.ThreadID, t.Lane) })
+	p.step("warp", "thread / 32", func(t *result.IndexedThread) string { return fmt.Sprintf("%d / 32 = %d", t.ThreadID, t.Warp) })
+	p.step("lane", "thread % 32", func(t *result.IndexedThread) string { return fmt.Sprintf("%d %% 32 = %d", t.ThreadID, t.Lane) })
 }
 
 func (p indexPage) axesSteps() {
@@ -119,12 +119,12 @@ func (p indexPage) axesSteps() {
 		if axis == p.rank {
 			break
 		}
-		p.step(name, fmt.Sprintf("blockIdx.%s * blockDim.%[1]s + threadIdx.%[1]s", name), func(t *app.IndexedThread) string {
-			return fmt.Sprintf("%d * %d + %d = %d", t.BlockIdx[axis], p.result.Block[axis], t.ThreadIdx[axis], t.Global[axis])
+		p.step(name, fmt.Sprintf("blockIdx.%s * blockDim.%[1]s + threadIdx.%[1]s", name), func(t *result.IndexedThread) string {
+			return fmt.Sprintf("%d * %d + %d = %d", t.BlockIdx[axis], p.index.Block[axis], t.ThreadIdx[axis], t.Global[axis])
 		})
 	}
 	if n, given := p.problem(); given {
-		p.step("offset", rowMajor(members(""), members("n."), p.rank), func(t *app.IndexedThread) string {
+		p.step("offset", rowMajor(members(""), members("n."), p.rank), func(t *result.IndexedThread) string {
 			return worked(rowMajor(decimals(t.Global), decimals(n.Array()), p.rank), t.Offset)
 		})
 	}
@@ -132,19 +132,19 @@ func (p indexPage) axesSteps() {
 
 func (p indexPage) flatSteps() {
 	grid := p.shape.Grid
-	blockID := func(t *app.IndexedThread) *big.Int { return grid.Offset(launch.Dim(t.BlockIdx[:]...)) }
-	p.step("block", rowMajor(members("blockIdx."), members("gridDim."), grid.Rank()), func(t *app.IndexedThread) string {
+	blockID := func(t *result.IndexedThread) *big.Int { return grid.Offset(launch.Dim(t.BlockIdx[:]...)) }
+	p.step("block", rowMajor(members("blockIdx."), members("gridDim."), grid.Rank()), func(t *result.IndexedThread) string {
 		return worked(rowMajor(decimals(t.BlockIdx), decimals(grid.Array()), grid.Rank()), blockID(t))
 	})
 	sides := members("blockDim.")
-	p.step("i", "block * "+strings.Join(sides[:p.shape.Block.Rank()], " * ")+" + thread", func(t *app.IndexedThread) string {
+	p.step("i", "block * "+strings.Join(sides[:p.shape.Block.Rank()], " * ")+" + thread", func(t *result.IndexedThread) string {
 		return fmt.Sprintf("%s * %d + %d = %s", blockID(t), p.shape.Block.Count(), t.ThreadID, t.FlatIndex)
 	})
 }
 
 func members(prefix string) [3]string { return [3]string{prefix + "x", prefix + "y", prefix + "z"} }
 
-func decimals(dims app.Dims) [3]string {
+func decimals(dims result.Dims) [3]string {
 	return [3]string{fmt.Sprint(dims[0]), fmt.Sprint(dims[1]), fmt.Sprint(dims[2])}
 }
 
@@ -161,8 +161,8 @@ func rowMajor(at, sides [3]string, rank int) string {
 }
 
 // worked joins a sum to its result, unless the sum is only that number.
-func worked(sum string, result any) string {
-	if value := fmt.Sprint(result); value != sum {
+func worked(sum string, r any) string {
+	if value := fmt.Sprint(r); value != sum {
 		return sum + " = " + value
 	}
 	return sum

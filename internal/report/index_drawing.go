@@ -16,14 +16,14 @@ const (
 
 // drawing shows a small launch's threads, block by block, in one plane of z.
 func (p indexPage) drawing() {
-	extent, grid := p.result.Extent, p.shape.Grid
+	extent, grid := p.index.Extent, p.shape.Grid
 	if max(extent[0], extent[1]) > pageWidth ||
 		drawingMargin+2*extent[0]+2*grid.X+1 > pageWidth || extent[1]+grid.Y > mostDrawnRows {
 		return
 	}
 	var z int64
-	if p.result.IndexedThread != nil {
-		z = p.result.Global[2]
+	if p.index.IndexedThread != nil {
+		z = p.index.Global[2]
 	}
 	margin := strings.Repeat(" ", drawingMargin)
 	blockWidth := int(2*p.shape.Block.X + 1)
@@ -51,7 +51,7 @@ func (p indexPage) drawing() {
 
 func (p indexPage) drawnRow(y, z int64) string {
 	var row strings.Builder
-	for x := range p.result.Extent[0] {
+	for x := range p.index.Extent[0] {
 		if x%p.shape.Block.X == 0 {
 			row.WriteString("| ")
 		}
@@ -61,12 +61,12 @@ func (p indexPage) drawnRow(y, z int64) string {
 }
 
 func (p indexPage) mark(global launch.Dim3) string {
-	if p.result.IndexedThread != nil && p.result.Global == global.Array() {
+	if p.index.IndexedThread != nil && p.index.Global == global.Array() {
 		return "@"
 	}
 	n, given := p.problem()
 	inside := n.Contains(global)
-	if p.result.Layout == launch.Flat {
+	if p.index.Layout == launch.Flat {
 		thread, _ := p.shape.ThreadAt(global)
 		index, _ := p.shape.FlatIndex(thread)
 		inside = index.Cmp(n.Total()) < 0
@@ -84,7 +84,7 @@ func (p indexPage) legend(drawn string, z int64) {
 			parts = append(parts, entry)
 		}
 	}
-	if p.result.Extent[2] > 1 {
+	if p.index.Extent[2] > 1 {
 		parts = append(parts, fmt.Sprintf("the plane z = %d", z))
 	}
 	p.item(plain, strings.Repeat(" ", drawingMargin), strings.Join(parts, "; "))

@@ -5,15 +5,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
 // kernelRow has fixed columns, because tablewriter is too slow for a library's thousands of rows.
 const kernelRow = "  %-12s %4s %7s %6s %6s %8s  %s"
 
-func (p *page) kernels(result app.KernelsResult) {
-	all := result.Kernels
+func (p *page) kernels(r result.Kernels) {
+	all := r.Kernels
 	if len(all) == 0 {
 		p.paragraph(plain, "No kernel has machine code for these devices.")
 		return
@@ -39,7 +39,7 @@ func (p *page) kernels(result app.KernelsResult) {
 	p.paragraph(plain, "%s. Sizes are bytes, smem is static, and - is not known. In --args, fill in each ?; _ is left to be inferred.", words.Plural(count, "kernel"))
 }
 
-func (p *page) kernelFooter(k app.KernelResources) {
+func (p *page) kernelFooter(k result.KernelResources) {
 	if len(k.PTX) > 0 && !strings.HasPrefix(k.Arch, "compute_") {
 		p.line("  PTX for %s", strings.Join(k.PTX, ", "))
 	}
@@ -56,7 +56,7 @@ func figureText(figure *int64) string {
 }
 
 // launchTerms says what a kernel asks of its launches.
-func launchTerms(k app.KernelResources) string {
+func launchTerms(k result.KernelResources) string {
 	var terms []string
 	if k.RequiredBlock != nil {
 		terms = append(terms, "block "+size(*k.RequiredBlock))

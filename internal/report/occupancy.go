@@ -5,32 +5,32 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 	"github.com/gpucfg/gpucfg/pkg/occupancy"
 )
 
-func (p *page) occupancy(result app.OccupancyResult) {
-	several := len(result.PerDevice) > 1
-	if result.BlocksPerSM == 0 {
-		p.paragraph(bad, "A block of %s threads cannot launch on %s", size(result.Block), result.Device)
-		for _, finding := range result.Findings {
+func (p *page) occupancy(r result.Occupancy) {
+	several := len(r.PerDevice) > 1
+	if r.BlocksPerSM == 0 {
+		p.paragraph(bad, "A block of %s threads cannot launch on %s", size(r.Block), r.Device)
+		for _, finding := range r.Findings {
 			p.finding(finding, "")
 		}
 	} else {
-		p.occupancyAnswer(result.DeviceOccupancy, several)
-		p.resourceTable(result.DeviceOccupancy)
+		p.occupancyAnswer(r.DeviceOccupancy, several)
+		p.resourceTable(r.DeviceOccupancy)
 		p.blank()
-		p.paragraph(plain, "%s", gainSentence(result.DeviceOccupancy))
+		p.paragraph(plain, "%s", gainSentence(r.DeviceOccupancy))
 	}
 	if several {
-		p.occupancyTable(result.PerDevice)
+		p.occupancyTable(r.PerDevice)
 	}
-	p.remarks("Assumed", result.Assumptions)
+	p.remarks("Assumed", r.Assumptions)
 }
 
-func (p *page) occupancyAnswer(d app.DeviceOccupancy, several bool) {
+func (p *page) occupancyAnswer(d result.DeviceOccupancy, several bool) {
 	where := ""
 	if several {
 		where = " (lowest on " + d.Device + ")"
@@ -64,7 +64,7 @@ func resourceNames(resources []occupancy.Limiter) []string {
 	return names
 }
 
-func (p *page) resourceTable(d app.DeviceOccupancy) {
+func (p *page) resourceTable(d result.DeviceOccupancy) {
 	var rows [][]string
 	for _, use := range d.Resources {
 		amount := words.Count
@@ -90,7 +90,7 @@ func (p *page) resourceTable(d app.DeviceOccupancy) {
 	p.table("lrrrl", []string{"resource", "allocated to a block", "on an SM", "blocks it allows", ""}, rows)
 }
 
-func gainSentence(d app.DeviceOccupancy) string {
+func gainSentence(d result.DeviceOccupancy) string {
 	gain := d.Gain
 	switch {
 	case gain != nil:
@@ -121,7 +121,7 @@ func gainSentence(d app.DeviceOccupancy) string {
 	return fmt.Sprintf("At %s, %d blocks fit (%s occupancy).", words.List(changes, "and"), gain.BlocksPerSM, words.Percent(gain.Occupancy))
 }
 
-func (p *page) occupancyTable(all []app.DeviceOccupancy) {
+func (p *page) occupancyTable(all []result.DeviceOccupancy) {
 	var rows [][]string
 	for _, d := range all {
 		// Short names, since up to five limiters can tie.

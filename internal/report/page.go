@@ -7,7 +7,8 @@ import (
 	"github.com/fatih/color"
 	"github.com/mattn/go-runewidth"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
@@ -80,7 +81,7 @@ func (p *page) item(look style, lead, text string) {
 }
 
 // remarks writes a titled list, or nothing if it is empty.
-func (p *page) remarks(title string, all app.Remarks) {
+func (p *page) remarks(title string, all diag.Notes) {
 	if len(all) > 0 {
 		p.heading(title)
 	}
@@ -104,4 +105,4 @@ func Wrap(text string, width int) []string {
 }
 
 // size writes dimensions as users type them: 256, 16x16.
-func size(dims app.Dims) string { return launch.Dim(dims[:]...).String() }
+func size(dims result.Dims) string { return launch.Dim(dims[:]...).String() }

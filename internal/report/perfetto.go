@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 )
 
 // writePerfetto writes the timeline in Chrome's trace event format: the launch, and a counter for each group of SMs.
-func writePerfetto(out io.Writer, r app.SimulateResult) error {
+func writePerfetto(out io.Writer, r result.Simulate) error {
 	if len(r.Timeline) == 0 {
 		return errors.New("a timeline needs one device, and a launch that it runs")
 	}

@@ -1,9 +1,9 @@
 package report
 
-import "github.com/gpucfg/gpucfg/internal/app"
+import "github.com/gpucfg/gpucfg/internal/result"
 
-func (p *page) rules(result app.RulesResult) {
-	for _, rule := range result.Rules {
+func (p *page) rules(r result.Rules) {
+	for _, rule := range r.Rules {
 		p.heading(rule.Rule + " (" + string(rule.Severity) + ")")
 		p.item(plain, "  ", rule.Summary)
 		p.item(plain, "  fails: ", rule.Failing)
@@ -11,11 +11,11 @@ func (p *page) rules(result app.RulesResult) {
 	}
 }
 
-func (p *page) rulesMarkdown(result app.RulesResult) {
+func (p *page) rulesMarkdown(r result.Rules) {
 	p.WriteString("# Rules\n\n`gpucfg rules` prints this page. Each example is an entry of a [launch file](launch-file.md); the first breaks the\n" +
 		"rule and the second is mended. An error makes a launch `refused` or `wrong`, a warning fails only `--strict`, and a\n" +
 		"note fails nothing. A rule's findings may be less severe than its heading says.\n")
-	for _, rule := range result.Rules {
+	for _, rule := range r.Rules {
 		p.blank()
 		p.line("## `%s` (%s)", rule.Rule, rule.Severity)
 		p.blank()
@@ -24,10 +24,10 @@ func (p *page) rulesMarkdown(result app.RulesResult) {
 	}
 }
 
-func (p *page) starter(result app.InitResult) {
-	if result.File == "-" {
-		p.WriteString(result.Text)
+func (p *page) starter(r result.Init) {
+	if r.File == "-" {
+		p.WriteString(r.Text)
 		return
 	}
-	p.paragraph(plain, "Wrote %s. Describe your launches there, then run 'gpucfg check'.", result.File)
+	p.paragraph(plain, "Wrote %s. Describe your launches there, then run 'gpucfg check'.", r.File)
 }

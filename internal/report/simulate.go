@@ -6,14 +6,14 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
 // activityLevels draw the share of slots in use, from none to all.
 const activityLevels = " ▁▂▃▄▅▆▇█"
 
-func (p *page) simulate(r app.SimulateResult) {
+func (p *page) simulate(r result.Simulate) {
 	device := deviceList([]string{r.Device})
 	if len(r.Refusals) > 0 {
 		p.paragraph(bad, "Nothing to simulate: %s refuses this launch.", device)
@@ -25,7 +25,7 @@ func (p *page) simulate(r app.SimulateResult) {
 	if len(r.PerDevice) > 1 {
 		device += ", the slowest"
 	}
-	bound := app.BoundText(r.Bottleneck)
+	bound := result.BoundText(r.Bottleneck)
 	if r.Bottleneck == "dispatch" && r.Waves > 1 && r.TimeUS > 2*r.DispatchUS {
 		bound = "the time that a slot takes to start and retire a block"
 	}
@@ -55,7 +55,7 @@ func bigPlural(decimal, noun string) string {
 	return decimal
 }
 
-func (p *page) simulations(all []app.Simulation) {
+func (p *page) simulations(all []result.Simulation) {
 	var rows [][]string
 	for _, s := range all {
 		rows = append(rows, []string{s.Device, fmt.Sprint(s.SMs), words.Percent(s.Occupancy), waveText(s.Waves),
@@ -65,7 +65,7 @@ func (p *page) simulations(all []app.Simulation) {
 	p.table("lrrrrrl", []string{"device", "SMs", "occupancy", "waves", "tail", "time", "bound"}, rows)
 }
 
-func (p *page) timeline(s app.Simulation) {
+func (p *page) timeline(s result.Simulation) {
 	p.heading("Slots in use over time (█ all, blank none)")
 	levels, rows := []rune(activityLevels), int64(len(s.Timeline))
 	firstSM := func(row int64) int64 { return (row*s.SMs + rows - 1) / rows }

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
-func (p *page) suggest(r app.SuggestResult) {
+func (p *page) suggest(r result.Suggest) {
 	if r.Best == nil {
 		p.paragraph(bad, "No launch is legal on %s.", deviceList(r.Devices))
 		for _, obstacle := range r.Obstacles {
@@ -36,7 +36,7 @@ func (p *page) suggest(r app.SuggestResult) {
 	}
 }
 
-func (p *page) answer(r app.SuggestResult) {
+func (p *page) answer(r result.Suggest) {
 	best := r.Best
 	answer := "Block " + size(best.Block)
 	if sameGrid(best.PerDevice) {
@@ -56,12 +56,12 @@ func (p *page) answer(r app.SuggestResult) {
 	p.paragraph(good, "%s on %s", answer, deviceList(r.Devices))
 }
 
-func sameGrid(outcomes []app.Outcome) bool {
-	return !slices.ContainsFunc(outcomes, func(o app.Outcome) bool { return o.Grid != outcomes[0].Grid })
+func sameGrid(outcomes []result.Outcome) bool {
+	return !slices.ContainsFunc(outcomes, func(o result.Outcome) bool { return o.Grid != outcomes[0].Grid })
 }
 
-func sameSmem(outcomes []app.Outcome) bool {
-	return !slices.ContainsFunc(outcomes, func(o app.Outcome) bool { return o.DynamicSmem != outcomes[0].DynamicSmem })
+func sameSmem(outcomes []result.Outcome) bool {
+	return !slices.ContainsFunc(outcomes, func(o result.Outcome) bool { return o.DynamicSmem != outcomes[0].DynamicSmem })
 }
 
 func deviceList(ids []string) string {
@@ -71,23 +71,23 @@ func deviceList(ids []string) string {
 	return strings.ReplaceAll(words.List(ids, "and"), "cc-", "cc ")
 }
 
-func (p *page) ranking(r app.SuggestResult) {
+func (p *page) ranking(r result.Suggest) {
 	where := ""
 	if len(r.Best.PerDevice) > 1 {
 		where = ", each where it does worst"
 	}
 	estimates := "estimates"
-	if r.TimeBasis == "traced" {
+	if r.TimeBasis == result.TracedBasis {
 		estimates = fmt.Sprintf("estimates from the trace, of %s confidence", r.Confidence)
 	}
-	if r.TimeBasis == "measured" {
+	if r.TimeBasis == result.MeasuredBasis {
 		estimates = "estimates, beside the measured"
 	}
-	hasMeasured := slices.ContainsFunc(r.Candidates, func(c app.Candidate) bool { return c.MeasuredUS != nil })
+	hasMeasured := slices.ContainsFunc(r.Candidates, func(c result.Candidate) bool { return c.MeasuredUS != nil })
 	p.heading(fmt.Sprintf("Top %d of %d%s (times are %s; ~ is a tie)", len(r.Candidates), r.Legal, where, estimates))
 	var rows [][]string
 	for _, c := range r.Candidates {
-		row := append([]string{size(c.Block)}, outcomeCells(c.Outcome, lossOf(r, c))...)
+		row := append([]string{size(c.Block)}, outcomeCells(c.Outcome, lossOf(c))...)
 		if c.MeasuredUS != nil {
 			row = slices.Insert(row, measuredColumn, words.Duration(*c.MeasuredUS))
 		} else if hasMeasured {
@@ -104,34 +104,24 @@ func (p *page) ranking(r app.SuggestResult) {
 
 const measuredColumn = 5
 
-func lossOf(r app.SuggestResult, c app.Candidate) string {
+func lossOf(c result.Candidate) string {
 	switch {
 	case c.Tied:
 		return "~"
-	case r.TimeBasis != "measured":
-		return lossText(c.Loss / leastLoss(r))
-	case c.MeasuredUS == nil:
+	case c.Slowdown == nil:
 		return "-"
 	}
-	return lossText(*c.MeasuredUS / *r.Best.MeasuredUS)
-}
-
-func leastLoss(r app.SuggestResult) float64 {
-	least := r.Best.Loss
-	for _, c := range r.Candidates {
-		least = min(least, c.Loss)
-	}
-	return least
+	return lossText(*c.Slowdown)
 }
 
 // maxOutcomeRows keeps the list of grids short; JSON has them all.
 const maxOutcomeRows = 8
 
 // distinctGrids keeps, of the devices that share a size and a grid, the one with the most loss.
-func distinctGrids(all []app.Outcome) []app.Outcome {
-	var kept []app.Outcome
+func distinctGrids(all []result.Outcome) []result.Outcome {
+	var kept []result.Outcome
 	for _, o := range all {
-		at := slices.IndexFunc(kept, func(k app.Outcome) bool { return k.Grid == o.Grid && maps.Equal(k.Vars, o.Vars) })
+		at := slices.IndexFunc(kept, func(k result.Outcome) bool { return k.Grid == o.Grid && maps.Equal(k.Vars, o.Vars) })
 		if at < 0 {
 			kept = append(kept, o)
 		} else if o.Loss > kept[at].Loss {
@@ -142,7 +132,7 @@ func distinctGrids(all []app.Outcome) []app.Outcome {
 }
 
 // outcomes lists the best block's grids.
-func (p *page) outcomes(all []app.Outcome) {
+func (p *page) outcomes(all []result.Outcome) {
 	distinct, heading := distinctGrids(all), "The grid for each"
 	if len(distinct) < len(all) {
 		heading += ", on the device where it does worst"
@@ -151,7 +141,7 @@ func (p *page) outcomes(all []app.Outcome) {
 	var rows [][]string
 	for _, o := range distinct[:min(len(distinct), maxOutcomeRows)] {
 		var label []string
-		if slices.ContainsFunc(all, func(other app.Outcome) bool { return other.Device != o.Device }) {
+		if slices.ContainsFunc(all, func(other result.Outcome) bool { return other.Device != o.Device }) {
 			label = append(label, o.Device)
 		}
 		for _, name := range slices.Sorted(maps.Keys(o.Vars)) {
@@ -165,7 +155,7 @@ func (p *page) outcomes(all []app.Outcome) {
 	}
 }
 
-func outcomeCells(o app.Outcome, loss string) []string {
+func outcomeCells(o result.Outcome, loss string) []string {
 	return []string{size(o.Grid), words.Percent(o.Occupancy), waveText(o.Waves), words.Duration(o.TimeUS), loss, o.Bottleneck}
 }
 

@@ -8,22 +8,23 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
-func (p *page) tune(r app.TuneResult) {
+func (p *page) tune(r result.Tune) {
 	if r.Best == nil {
 		p.paragraph(bad, "No shape of %s was timed on %s.", r.Kernel.Name, r.GPU.Name)
 	} else {
 		p.tuneAnswer(r)
 	}
 	p.remarks("No launch is legal", r.Obstacles)
-	var wrong app.Remarks
+	var wrong diag.Notes
 	var rows [][]string
 	for _, s := range r.Shapes {
 		if s.IsWrong() {
-			wrong = append(wrong, app.Remark{Message: fmt.Sprintf("%s %s: %s.", size(s.Block), s.Status, s.Detail)})
+			wrong = append(wrong, diag.Note{Message: fmt.Sprintf("%s %s: %s.", size(s.Block), s.Status, s.Detail)})
 		} else if s.IsUsable() {
 			rows = append(rows, timedCells(s, *r.Best.TimeUS))
 		}
@@ -33,20 +34,20 @@ func (p *page) tune(r app.TuneResult) {
 		p.table("rrrrrrl", []string{"block", "grid", "measured", "spread", "loss", "predicted", ""}, rows)
 	}
 	p.remarks("Never use", wrong)
-	if at := slices.IndexFunc(r.Shapes, func(s app.TimedShape) bool { return s.IsReference }); len(rows) > 0 {
-		p.remarks("Method", app.Remarks{{Message: r.Method.Description}, {Message: "Results were compared with those of block " + size(r.Shapes[at].Block) + "."}})
+	if at := slices.IndexFunc(r.Shapes, func(s result.TimedShape) bool { return s.IsReference }); len(rows) > 0 {
+		p.remarks("Method", diag.Notes{{Message: r.Method.Description}, {Message: "Results were compared with those of block " + size(r.Shapes[at].Block) + "."}})
 	}
 	p.remarks("Assumed", r.Assumptions)
 }
 
-func (p *page) tuneAnswer(r app.TuneResult) {
+func (p *page) tuneAnswer(r result.Tune) {
 	best, soFar := r.Best, ""
 	if r.Stopped != "" {
 		soFar = ", of the shapes timed before the measuring stopped"
 	}
 	p.paragraph(good, "Block %s, grid %s is the fastest for %s on %s%s: %s.", size(best.Block), size(best.Grid), r.Kernel.Name, r.GPU.Name, soFar, words.Duration(*best.TimeUS))
 	for _, s := range r.Shapes {
-		subject := map[string]string{app.YoursRole: "Your block", app.UsualRole: "The usual block"}[s.Role]
+		subject := map[string]string{result.YoursRole: "Your block", result.UsualRole: "The usual block"}[s.Role]
 		switch {
 		case subject == "" || !s.IsUsable():
 		case s.Block == best.Block && s.Grid == best.Grid:
@@ -59,7 +60,7 @@ func (p *page) tuneAnswer(r app.TuneResult) {
 	}
 }
 
-func timedCells(s app.TimedShape, fastestUS float64) []string {
+func timedCells(s result.TimedShape, fastestUS float64) []string {
 	loss, spread := lossText(*s.TimeUS/fastestUS), "-"
 	if s.Tied {
 		loss = "~"
@@ -71,9 +72,9 @@ func timedCells(s app.TimedShape, fastestUS float64) []string {
 }
 
 // writeTimes writes the shapes that can be used, as in testdata/sweeps/times.csv.
-func writeTimes(out io.Writer, r app.TuneResult) error {
+func writeTimes(out io.Writer, r result.Tune) error {
 	rows := [][]string{strings.Fields("case block grid regs static_smem dynamic_smem blocks_per_sm us us_min us_max")}
-	sides := func(d app.Dims) string { return fmt.Sprintf("%dx%dx%d", d[0], d[1], d[2]) }
+	sides := func(d result.Dims) string { return fmt.Sprintf("%dx%dx%d", d[0], d[1], d[2]) }
 	for _, s := range r.Shapes {
 		if !s.IsUsable() {
 			continue
@@ -91,7 +92,7 @@ func writeTimes(out io.Writer, r app.TuneResult) error {
 	return csv.NewWriter(out).WriteAll(rows)
 }
 
-func (p *page) attached(all []app.AttachedGPU) {
+func (p *page) attached(all []result.AttachedGPU) {
 	for _, gpu := range all {
 		p.paragraph(strong, "local:%d is %s (%s): cc %s, %d SMs, driver for CUDA %s", gpu.Ordinal, gpu.Name, gpu.ID, gpu.CC, gpu.SMs, gpu.Driver)
 		var rows [][]string

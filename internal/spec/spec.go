@@ -1,158 +1,94 @@
-// Package spec holds what the user asked, as text with its origin. One table
-// of keys drives the flags and their help.
+// Package spec parses what the user asked, once, into typed values that remember where they were given.
+// One table of keys drives the flags, their help and the launch file.
 package spec
 
 import (
-	"fmt"
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
+	"time"
 
-	"github.com/gpucfg/gpucfg/internal/words"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/formula"
+	"github.com/gpucfg/gpucfg/pkg/launch"
+	"github.com/gpucfg/gpucfg/pkg/sim"
 )
 
-// Origin is where a value came from. The zero Origin is a flag.
-type Origin struct {
-	// Setting names the environment variable or config file that gave a default.
-	Setting string
-	// File, Line and Column are a place in a launch file.
-	File         string
-	Line, Column int
-}
-
-// String returns "file:line:column", or as much of it as is known.
-func (o Origin) String() string {
-	place := o.File
-	for _, number := range []int{o.Line, o.Column} {
-		if number > 0 {
-			place += ":" + strconv.Itoa(number)
-		}
-	}
-	return place
-}
-
-// fileName is a key as launch files write it.
-func fileName(key string) string {
-	if key == "var" {
-		return "vars"
-	}
-	return strings.ReplaceAll(key, "-", "_")
-}
-
-// Value is the text given for a key.
-type Value struct {
-	Key    string
-	Text   string
-	Origin Origin
-}
-
-// Errorf returns an error about this value that says where it was given.
-func (v Value) Errorf(format string, args ...any) error {
-	cause := fmt.Errorf(format, args...)
-	if v.Origin.File != "" {
-		return fmt.Errorf("%s: %s: %w", v.Origin, fileName(v.Key), cause)
-	}
-	if v.Origin.Setting != "" {
-		return fmt.Errorf("%s (from %s): %w", v.Key, v.Origin.Setting, cause)
-	}
-	return fmt.Errorf("--%s: %w", v.Key, cause)
-}
-
-// Spec is a set of keys with their values. The zero Spec is empty.
+// Spec is all that can be asked. The zero Spec asks nothing.
 type Spec struct {
-	values map[string][]Value
+	CC, GPU, DeviceFiles List[string]
+	SMs                  Value[int64]
+
+	Extent, PerThread, Tile Value[Axes]
+	Layout                  Value[launch.Layout]
+	GridStride              Value[bool]
+	IndexType               Value[launch.IndexType]
+	Work                    Value[sim.Kind]
+
+	Launch Value[string]
+	Trust  Value[bool]
+	// Block has nil for a side that * leaves to the sweep.
+	Block                           Value[Axes]
+	Grid, Cluster                   Value[Axes]
+	DynamicSmem                     Formula
+	NonPortableCluster, Cooperative Value[bool]
+
+	From                                                 List[string]
+	Kernel                                               Value[string]
+	Args                                                 Value[Arguments]
+	NVCCFlags                                            List[[]string]
+	Regs, StaticSmem, Barriers, MaxDynamicSmem, Carveout Formula
+	LaunchBounds, RequiredBlock                          Value[Axes]
+
+	BlockRule  Value[BlockRule]
+	Candidates List[[]Shape]
+	Perf       Value[bool]
+	Measured   Value[string]
+	Top        Value[int64]
+
+	BlockTimeUS Value[float64]
+	BlockTimes  Value[string]
+
+	All, Cold Value[bool]
+	Tolerance Value[float64]
+	Timeout   Value[time.Duration]
+	Save      Value[string]
+
+	BlockIdx, ThreadIdx, Element Value[Axes]
+
+	Vars    List[Variable]
+	When    Formula
+	Asserts List[*formula.Expr]
+
+	Format, Output, Color, Lang, Prefix, Figure Value[string]
+	JSON, Detect, Strict                        Value[bool]
+	FailOn                                      List[[]string]
 }
 
-// Set records a value, after checking it against its key's form and choices.
-func (s *Spec) Set(value Value) error {
-	key, known := Lookup(value.Key)
-	if !known {
-		return fmt.Errorf("unknown key %q", value.Key)
-	}
-	text, err := key.normalize(value.Text)
+// Set parses the text of a key and records it. The error is the bare cause, for the caller to place.
+func (s *Spec) Set(key Key, text string, origin diag.Origin) error {
+	text, err := key.normalize(text)
 	if err != nil {
-		return value.Errorf("%w", err)
+		return err
 	}
-	value.Text = text
-	if s.values == nil {
-		s.values = map[string][]Value{}
-	}
-	if key.Form != Repeated {
-		delete(s.values, key.Name)
-	}
-	s.values[key.Name] = append(slices.Clip(s.values[key.Name]), value)
-	return nil
+	return key.field(s).set(&Source{Key: key.Name, Text: text, Origin: origin})
 }
 
-func (key Key) normalize(text string) (string, error) {
-	trimmed := strings.TrimSpace(text)
-	switch {
-	case trimmed == "":
-		return "", fmt.Errorf("the value is empty")
-	case key.IsPath:
-		return text, nil
-	case key.Form == Switch:
-		on, err := strconv.ParseBool(trimmed)
-		if err != nil {
-			return "", fmt.Errorf("%q is neither true nor false", text)
-		}
-		return strconv.FormatBool(on), nil
-	case key.Choices == nil:
-		return trimmed, nil
-	case slices.Contains(key.Choices, strings.ToLower(trimmed)):
-		return strings.ToLower(trimmed), nil
-	default:
-		return "", fmt.Errorf("%q is not one of %s", text, words.List(key.Choices, "or"))
+// Sources returns where and how a key was given, for those that have only its name: a finding, or a command line.
+func (s *Spec) Sources(name string) []*Source {
+	key, known := Lookup(name)
+	if !known {
+		return nil
 	}
+	return key.field(s).sources()
 }
 
-// Get returns the value of a key, the last if it repeats.
-func (s Spec) Get(key string) (Value, bool) {
-	all := s.values[key]
-	if len(all) == 0 {
-		return Value{Key: key}, false
-	}
-	return all[len(all)-1], true
-}
-
-// All returns every value of a key, in the order given.
-func (s Spec) All(key string) []Value { return s.values[key] }
-
-// Has reports whether any of the keys was given.
-func (s Spec) Has(keys ...string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return len(s.values[key]) > 0 })
-}
-
-// Text returns the text of a key, or "" if it was not given.
-func (s Spec) Text(key string) string {
-	value, _ := s.Get(key)
-	return value.Text
-}
-
-// On reports whether a switch was given and is true.
-func (s Spec) On(key string) bool { return s.Text(key) == "true" }
-
-// Without returns s with these keys not given.
-func (s Spec) Without(keys ...string) Spec {
-	rest := Spec{values: maps.Clone(s.values)}
-	for _, key := range keys {
-		delete(rest.values, key)
-	}
-	return rest
-}
+// NamesDevice reports whether a capability or a product was given.
+func (s *Spec) NamesDevice() bool { return s.CC.IsGiven() || s.GPU.IsGiven() }
 
 // Split returns what flags gave, and what settings did.
-func (s Spec) Split() (flags, settings Spec) {
-	flags, settings = Spec{map[string][]Value{}}, Spec{map[string][]Value{}}
-	for key, values := range s.values {
-		for _, value := range values {
-			into := flags
-			if value.Origin.Setting != "" {
-				into = settings
-			}
-			into.values[key] = append(into.values[key], value)
-		}
+func (s *Spec) Split() (flags, settings Spec) {
+	for _, key := range keys {
+		key.field(&flags).fill(key.field(s), func(source *Source) bool { return !source.IsSetting() })
+		key.field(&settings).fill(key.field(s), (*Source).IsSetting)
 	}
 	return flags, settings
 }
@@ -161,28 +97,39 @@ func (s Spec) Split() (flags, settings Spec) {
 // replaces the default device whole: "--cc 8.6" is not added to a default GPU,
 // nor does it take that GPU's SM count. Device files and variables add up.
 func (s Spec) Over(defaults Spec) Spec {
-	merged := Spec{values: map[string][]Value{}}
-	maps.Copy(merged.values, defaults.values)
-	if s.Has("cc", "gpu") {
-		delete(merged.values, "cc")
-		delete(merged.values, "gpu")
-		if defaults.Has("cc", "gpu") {
-			delete(merged.values, "sms")
-		}
+	if s.NamesDevice() && defaults.NamesDevice() {
+		defaults.CC, defaults.GPU, defaults.SMs = nil, nil, Value[int64]{}
 	}
-	if s.Has("tile", "per-thread") {
-		delete(merged.values, "tile")
-		delete(merged.values, "per-thread")
+	if s.Tile.IsGiven() || s.PerThread.IsGiven() {
+		defaults.Tile, defaults.PerThread = Value[Axes]{}, Value[Axes]{}
 	}
-	if s.Has("format", "json") {
-		delete(merged.values, "format")
-		delete(merged.values, "json")
+	if s.Format.IsGiven() || s.JSON.IsGiven() {
+		defaults.Format, defaults.JSON = Value[string]{}, Value[bool]{}
 	}
-	maps.Copy(merged.values, s.values)
-	for _, key := range []string{"device-file", "var"} {
-		if both := slices.Concat(defaults.All(key), s.All(key)); len(both) > 0 {
-			merged.values[key] = both
-		}
+	s.DeviceFiles = slices.Concat(defaults.DeviceFiles, s.DeviceFiles)
+	s.Vars = slices.Concat(defaults.Vars, s.Vars)
+	for _, key := range keys {
+		key.field(&s).fill(key.field(&defaults), func(*Source) bool { return true })
 	}
-	return merged
+	return s
+}
+
+// OpenShape drops the block, and the grid too if the extent can give another.
+func (s *Spec) OpenShape() {
+	s.Block = Value[Axes]{}
+	if s.Extent.IsGiven() {
+		s.Grid = Value[Axes]{}
+	}
+}
+
+// OpenFileShape is OpenShape for what a file gave. The block and grid of flags stay.
+func (s *Spec) OpenFileShape() {
+	block, grid := s.Block, s.Grid
+	s.OpenShape()
+	if !block.IsFile() {
+		s.Block = block
+	}
+	if !grid.IsFile() {
+		s.Grid = grid
+	}
 }

@@ -3,6 +3,7 @@ package spec
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/formula"
@@ -15,8 +16,8 @@ type Variable struct {
 	IsRange bool
 }
 
-// ParseVariable reads NAME=VALUE.
-func ParseVariable(text string) (Variable, error) {
+// variable reads NAME=VALUE.
+func variable(text string) (Variable, error) {
 	name, values, found := strings.Cut(text, "=")
 	v := Variable{Name: strings.TrimSpace(name)}
 	if !found || !formula.IsName(v.Name) {
@@ -24,7 +25,8 @@ func ParseVariable(text string) (Variable, error) {
 	}
 	low, high, isRange := strings.Cut(values, "..")
 	var err error
-	switch v.IsRange = isRange; {
+	v.IsRange = isRange
+	switch {
 	case !isRange:
 		v.Values, err = formula.ParseList(values, formula.Counts)
 	case strings.TrimSpace(low) == "" || strings.TrimSpace(high) == "" || high[0] == '.' || strings.Contains(high, ".."):
@@ -39,4 +41,21 @@ func ParseVariable(text string) (Variable, error) {
 		return v, fmt.Errorf("%s: %w", v.Name, err)
 	}
 	return v, nil
+}
+
+// Varies reports whether the variable takes more than one value.
+func (v Variable) Varies() bool { return len(v.Values) > 1 }
+
+// Variables returns each variable once. A name given twice keeps its first place and takes its last value.
+func (s *Spec) Variables() List[Variable] {
+	var all List[Variable]
+	for _, v := range s.Vars {
+		at := slices.IndexFunc(all, func(other Value[Variable]) bool { return other.Value.Name == v.Value.Name })
+		if at < 0 {
+			all = append(all, v)
+		} else {
+			all[at] = v
+		}
+	}
+	return all
 }

@@ -9,12 +9,9 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
 // Read returns the decoded text of the file at path, which may be a pipe. It
@@ -27,7 +24,7 @@ func Read(path string, limit int64) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	if info, err := file.Stat(); err == nil && info.Size() > limit {
-		return nil, fmt.Errorf("cannot read %s: %w", path, tooLarge(limit))
+		return nil, &Error{path, tooLarge(limit)}
 	}
 	return ReadFrom(file, path, limit) // a pipe has no size
 }
@@ -36,10 +33,10 @@ func Read(path string, limit int64) ([]byte, error) {
 func Open(path string) (*os.File, error) {
 	file, err := os.Open(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s: %w", path, pathErr.Err)
+		return nil, &Error{path, pathErr.Err}
 	}
 	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return nil, errors.Join(fmt.Errorf("cannot read %s: it is a folder, not a file", path), file.Close())
+		return nil, errors.Join(&Error{path, errors.New("it is a folder, not a file")}, file.Close())
 	}
 	return file, nil
 }
@@ -51,7 +48,7 @@ func ReadFrom(stream io.Reader, name string, limit int64) ([]byte, error) {
 		raw, err = Decode(raw)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", name, err)
+		return nil, &Error{name, err}
 	}
 	return raw, nil
 }
@@ -72,17 +69,15 @@ func tooLarge(limit int64) error {
 	return fmt.Errorf("it is larger than the limit of %d bytes", limit)
 }
 
-// Decode returns raw as UTF-8 with LF line ends and no byte order mark. It
-// takes UTF-8, UTF-16 with or without a mark, and UTF-32 with one; other text
-// is read as Windows-1252. Binary data is an error. The result may share memory
-// with raw, which is not changed.
+// Decode returns raw as UTF-8 with LF line ends. A byte order mark selects UTF-16, and a byte that is not UTF-8
+// becomes U+FFFD.
 func Decode(raw []byte) ([]byte, error) {
-	text, err := toUTF8(raw)
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
 	if err != nil {
 		return nil, err
 	}
 	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, errors.New("it is binary data, not text")
+		return nil, ErrNotText
 	}
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
@@ -91,54 +86,15 @@ func Decode(raw []byte) ([]byte, error) {
 	return text, nil
 }
 
-const byteOrderMark = "\uFEFF"
+// ErrNotText is the fault of data that has NULs.
+var ErrNotText = errors.New("it is binary data, or UTF-16 with no byte order mark; if it is text, save it as UTF-8")
 
-func toUTF8(raw []byte) ([]byte, error) {
-	if wide, unit := wideEncoding(raw); wide != nil {
-		if len(raw)%unit != 0 {
-			return nil, fmt.Errorf("it looks like UTF-%d text but ends in the middle of a character", unit*8)
-		}
-		text, err := wide.NewDecoder().Bytes(raw)
-		return bytes.TrimPrefix(text, []byte(byteOrderMark)), err
-	}
-	raw = bytes.TrimPrefix(raw, []byte(byteOrderMark))
-	if utf8.Valid(raw) {
-		return raw, nil
-	}
-	return charmap.Windows1252.NewDecoder().Bytes(raw)
+// Error says why a file could not be read. It never quotes the file.
+type Error struct {
+	Path  string
+	Cause error
 }
 
-// wideEncoding returns the UTF-16 or UTF-32 encoding of raw and the bytes of
-// its code unit, or nil.
-func wideEncoding(raw []byte) (encoding.Encoding, int) {
-	startsWith := func(mark string) bool { return bytes.HasPrefix(raw, []byte(mark)) }
-	switch {
-	case startsWith("\xff\xfe\x00\x00"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), 4
-	case startsWith("\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), 4
-	case startsWith("\xff\xfe"):
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), 2
-	case startsWith("\xfe\xff"):
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), 2
-	case mostlyZeroAt(raw, 1):
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), 2
-	case mostlyZeroAt(raw, 0):
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), 2
-	default:
-		return nil, 1
-	}
-}
+func (e *Error) Error() string { return fmt.Sprintf("cannot read %s: %v", e.Path, e.Cause) }
 
-// mostlyZeroAt reports whether a third or more of raw's first byte pairs have a
-// zero at this offset alone, as the ASCII characters of UTF-16 text do.
-func mostlyZeroAt(raw []byte, offset int) bool {
-	const sampledPairs = 2048
-	pairs, zeros := min(len(raw)/2, sampledPairs), 0
-	for i := range pairs {
-		if raw[2*i+offset] == 0 && raw[2*i+1-offset] != 0 {
-			zeros++
-		}
-	}
-	return zeros > 0 && 3*zeros >= pairs
-}
+func (e *Error) Unwrap() error { return e.Cause }

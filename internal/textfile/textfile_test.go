@@ -9,18 +9,13 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 func TestDecodeGivesTheSameTextHoweverItWasSaved(t *testing.T) {
 	const want = "name: café\n\nblock: 256\n"
 	for _, saved := range []encoding.Encoding{
-		unicode.UTF8, unicode.UTF8BOM, charmap.Windows1252,
-		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		unicode.UTF16(unicode.BigEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-		utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+		unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
 			raw, err := saved.NewEncoder().Bytes([]byte(strings.ReplaceAll(want, "\n", lineEnd)))
@@ -34,10 +29,16 @@ func TestDecodeGivesTheSameTextHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestAStrayLegacyByteStillOpens(t *testing.T) {
+	if got, err := Decode([]byte("# caf\xe9\nblock: 256")); string(got) != "# caf\ufffd\nblock: 256" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestDecodeRefusesWhatIsNotText(t *testing.T) {
-	for _, raw := range []string{"\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00", "\xff\xfea\x00b", "\x00\x00\x00\x00"} {
-		if got, err := Decode([]byte(raw)); err == nil {
-			t.Errorf("Decode(%q) = %q", raw, got)
+	for _, raw := range []string{"\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00", "a\x00:\x00", "\x00\x00\x00\x00"} {
+		if got, err := Decode([]byte(raw)); err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+			t.Errorf("Decode(%q) = %q, %v", raw, got, err)
 		}
 	}
 }

@@ -42,7 +42,8 @@ func (t *Tracer) sampleBlocks(w *worker, l launch.Launch) (blockSample, error) {
 		count = min(count, most, s.share*blocksOf(l))
 		blocks := 1 << (bits.Len(uint(max(1, count))) - 1)
 		for n := range blocks {
-			if block.Index = s.pickInRun(n, blocks); spread {
+			block.Index = s.pickInRun(n, blocks)
+			if spread {
 				block.Index = s.pick(n)
 			}
 			tally, err := w.measure(block)
@@ -82,7 +83,8 @@ func (t *Tracer) warpShape(l launch.Launch) launch.Launch {
 	}
 	shape, left := [3]int64{1, 1, 1}, int64(launch.WarpSize)
 	for axis, side := range l.Block.Array() {
-		if shape[axis] = min(side, left); side%shape[axis] != 0 || left%shape[axis] != 0 {
+		shape[axis] = min(side, left)
+		if side%shape[axis] != 0 || left%shape[axis] != 0 {
 			return l
 		}
 		left /= shape[axis]

@@ -26,7 +26,8 @@ func (t *Tracer) strata(l launch.Launch) []stratum {
 			for _, end := range []int64{int64(edge), int64(math.Ceil(edge)), length} {
 				part := s
 				part.first[axis], part.count[axis] = start, min(end, length)-start
-				if part.share *= float64(part.count[axis]) / float64(length); part.count[axis] > 0 {
+				part.share *= float64(part.count[axis]) / float64(length)
+				if part.count[axis] > 0 {
 					finer, start = append(finer, part), start+part.count[axis]
 				}
 			}

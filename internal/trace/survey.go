@@ -80,11 +80,13 @@ func (t *Tracer) measureStreams(s *survey, all *meter.Tally) {
 	s.patterns = make([]pattern, len(all.Streams))
 	for i, site := range all.Sites {
 		in, step := &t.Program.Instrs[t.schedule.Sites[i]], max(site.Step, -site.Step)
-		if s.steps = append(s.steps, step); site.Accesses == 0 || site.Stream < 0 {
+		s.steps = append(s.steps, step)
+		if site.Accesses == 0 || site.Stream < 0 {
 			continue
 		}
 		p := &s.patterns[site.Stream]
-		if p.axes |= t.flow.Of[in.Address].Block; in.Kind == ir.Store {
+		p.axes |= t.flow.Of[in.Address].Block
+		if in.Kind == ir.Store {
 			p.storeStep = max(p.storeStep, step)
 		}
 	}

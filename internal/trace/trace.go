@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -144,28 +143,23 @@ const maxWorkers = 16
 // runAll returns the error of the first job that fails, whichever ends first.
 func (t *Tracer) runAll(ctx context.Context, jobs []job, progress Progress) error {
 	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	workers := sync.Pool{New: func() any { return t.newWorker(t.survey.footprints) }}
 	errs := make([]error, len(jobs))
-	var next atomic.Int64
 	var reporting sync.Mutex
 	done := 0
-	for range min(runtime.GOMAXPROCS(0), maxWorkers, len(jobs)) {
+	for at := 0; at < len(jobs) && running.Err() == nil; at++ {
 		group.Go(func() error {
-			w := t.newWorker(t.survey.footprints)
-			for running.Err() == nil {
-				at := int(next.Add(1)) - 1
-				if at >= len(jobs) {
-					break
-				}
-				if errs[at] = jobs[at](w); errs[at] != nil {
-					return errs[at]
-				}
-				reporting.Lock()
-				if done++; progress != nil {
-					progress(done, len(jobs))
-				}
-				reporting.Unlock()
+			w := workers.Get().(*worker)
+			defer workers.Put(w)
+			errs[at] = jobs[at](w)
+			reporting.Lock()
+			defer reporting.Unlock()
+			done++
+			if progress != nil {
+				progress(done, len(jobs))
 			}
-			return nil
+			return errs[at]
 		})
 	}
 	if group.Wait() != nil {

@@ -26,7 +26,8 @@ func (w *worker) examine() (Finding, error) {
 		finding.BlocksPerSM, err = w.gpu.Resident(w.call)
 	}
 	for i := 0; i < len(w.buffers) && err == nil; i++ {
-		if finding.Detail, err = w.buffers[i].overrun(); finding.Detail != "" {
+		finding.Detail, err = w.buffers[i].overrun()
+		if finding.Detail != "" {
 			finding.Verdict = Overruns
 			return finding, nil
 		}
@@ -47,7 +48,8 @@ func (w *worker) keepExpected() (uncompared []string, err error) {
 	for _, b := range w.buffers {
 		written, err := b.differsFrom(b.first)
 		if err == nil && written {
-			if wrote, err = true, b.allocate(&b.expected); err == nil {
+			wrote, err = true, b.allocate(&b.expected)
+			if err == nil {
 				err = b.copyWithGuards(b.expected, b.live)
 			}
 		}
@@ -61,7 +63,8 @@ func (w *worker) keepExpected() (uncompared []string, err error) {
 	_, err = w.runOnce()
 	for i := 0; i < len(w.buffers) && err == nil; i++ {
 		var mismatch string
-		if mismatch, err = w.buffers[i].mismatch(w.Tolerance); mismatch != "" {
+		mismatch, err = w.buffers[i].mismatch(w.Tolerance)
+		if mismatch != "" {
 			w.buffers[i].isUnsteady = true
 			uncompared = append(uncompared, w.buffers[i].name()+" is not comparable: it changes from run to run of one shape")
 		}
@@ -144,7 +147,8 @@ func (b *buffer) mismatch(tolerance float64) (string, error) {
 			if isFloat && (math.Abs(got-want) <= tolerance*max(min(math.Abs(got), math.Abs(want)), floor) || math.IsNaN(got) && math.IsNaN(want)) {
 				continue
 			}
-			if count++; count == 1 {
+			count++
+			if count == 1 {
 				example = fmt.Sprintf("element %d is %.7g, not %.7g", firstElement+int64(at/size), got, want)
 			}
 		}
@@ -182,7 +186,8 @@ func (b *buffer) followsGrid(first, other cuda.Shape) (bool, error) {
 		blocks := []cuda.Shape{first, other}[i].Grid.Count()
 		// The last elements may by chance be written with the values that they had.
 		const unchanged = 2
-		if perBlock[i] = (extent + blocks - 1) / blocks; err != nil || perBlock[i]*blocks-extent > unchanged {
+		perBlock[i] = (extent + blocks - 1) / blocks
+		if err != nil || perBlock[i]*blocks-extent > unchanged {
 			return false, err
 		}
 	}

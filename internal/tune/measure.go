@@ -52,7 +52,8 @@ var errFaulted = errors.New("the kernel faulted")
 func Measure(ctx context.Context, job Job, options Options) Results {
 	w := watcher{job: job, options: options, Results: Results{Outcomes: slices.Repeat([]Outcome{{Finding: Finding{Verdict: NotRun}}}, len(job.Shapes))}}
 	for w.job.Skip = map[int]bool{}; ; {
-		if w.Stopped = w.runChild(ctx); !errors.Is(w.Stopped, errFaulted) {
+		w.Stopped = w.runChild(ctx)
+		if !errors.Is(w.Stopped, errFaulted) {
 			return w.Results
 		}
 		if w.job.Skip[0] {
@@ -139,7 +140,8 @@ func (w *watcher) follow(ctx context.Context, lines <-chan []byte) error {
 				w.lastWords = string(line)
 				continue
 			}
-			if e, alarm = next, nil; e.Running {
+			e, alarm = next, nil
+			if e.Running {
 				alarm = time.After(w.options.Patience)
 			}
 			if err := w.record(e); err != nil || e.Done {
@@ -157,7 +159,8 @@ func (w *watcher) record(e event) error {
 	case e.Loaded != nil:
 		w.Function, w.ReadAsPTX = *e.Loaded, e.ReadAsPTX
 	case e.Finding != nil:
-		if outcome.Finding = *e.Finding; outcome.Verdict == Faults {
+		outcome.Finding = *e.Finding
+		if outcome.Verdict == Faults {
 			w.job.Skip[e.Shape] = true
 			return errFaulted
 		}
@@ -173,7 +176,8 @@ func (w *watcher) record(e event) error {
 func (w *watcher) showProgress() {
 	done := 0
 	for _, outcome := range w.Outcomes {
-		if done += len(outcome.TimesUS); outcome.Verdict != NotRun && outcome.Verdict != Agrees {
+		done += len(outcome.TimesUS)
+		if outcome.Verdict != NotRun && outcome.Verdict != Agrees {
 			done += w.job.Rounds - len(outcome.TimesUS)
 		}
 	}

@@ -22,6 +22,7 @@ const (
 // worker is the child's side.
 type worker struct {
 	Job
+	open    cuda.Opener
 	gpu     cuda.Context
 	events  io.Writer
 	call    cuda.Launch
@@ -31,19 +32,29 @@ type worker struct {
 	current int
 }
 
-// Serve is the whole life of the child: it reads a job, and writes events. It exits if its input closes.
-func Serve(input io.Reader, events io.Writer) {
+// Serve is the whole life of the child: it reads a job, and writes events. It returns as soon as its input closes,
+// even while a kernel runs, so that the child does not outlive its parent.
+func Serve(open cuda.Opener, input io.Reader, events io.Writer) {
 	signal.Ignore(os.Interrupt) // The parent decides what Ctrl-C means.
-	runtime.LockOSThread()
-	w := &worker{events: events}
-	err := json.NewDecoder(input).Decode(&w.Job)
-	if err == nil {
-		go func() {
-			_, _ = io.Copy(io.Discard, input) // any end of it means the same
-			os.Exit(1)
-		}()
-		err = w.work()
+	w := &worker{open: open, events: events}
+	if err := json.NewDecoder(input).Decode(&w.Job); err != nil {
+		w.finish(err)
+		return
 	}
+	ended := make(chan struct{}, 2)
+	go func() {
+		runtime.LockOSThread()
+		w.finish(w.work())
+		ended <- struct{}{}
+	}()
+	go func() {
+		_, _ = io.Copy(io.Discard, input) // any end of it means the same
+		ended <- struct{}{}
+	}()
+	<-ended
+}
+
+func (w *worker) finish(err error) {
 	switch {
 	case cuda.IsFault(err):
 		w.send(event{Finding: &Finding{Verdict: Faults, Detail: err.Error()}})
@@ -63,7 +74,7 @@ func (w *worker) send(e event) {
 }
 
 func (w *worker) prepare() error {
-	driver, err := cuda.Open()
+	driver, err := w.open()
 	if err != nil {
 		return err
 	}
@@ -132,7 +143,8 @@ func (w *worker) takeTurn(isFirst bool, agrees map[int]bool) error {
 			return err
 		}
 		w.send(event{Finding: &finding})
-		if agrees[w.current] = finding.Verdict == Agrees; !agrees[0] {
+		agrees[w.current] = finding.Verdict == Agrees
+		if !agrees[0] {
 			return fmt.Errorf("block %s, with which the others are compared, is itself wrong: %s", w.call.Block, finding.Detail)
 		}
 	}
@@ -173,7 +185,8 @@ func (w *worker) time() (float64, error) {
 		count, runs = 1, 2*runs
 	}
 	times, err := w.gpu.Replay(w.call, count, runs, func() error {
-		if w.send(event{Running: true}); w.FlushBytes == 0 {
+		w.send(event{Running: true})
+		if w.FlushBytes == 0 {
 			return nil
 		}
 		return w.gpu.Fill(w.scratch, 0, w.FlushBytes)

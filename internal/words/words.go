@@ -141,3 +141,30 @@ func Printable(text string) string {
 	}
 	return safe.String()
 }
+
+// Some is List with "and", of which a long one names only the first few items.
+func Some(items []string) string {
+	const named = 3
+	if len(items) > named+1 {
+		items = append(items[:named:named], strconv.Itoa(len(items)-named)+" more")
+	}
+	return List(items, "and")
+}
+
+// SplitAtCommas cuts text at the commas that no bracket encloses, and trims the parts.
+func SplitAtCommas(text string) []string {
+	var parts []string
+	depth, start := 0, 0
+	for i, r := range text {
+		switch {
+		case strings.ContainsRune("([{", r):
+			depth++
+		case strings.ContainsRune(")]}", r):
+			depth--
+		case r == ',' && depth == 0:
+			parts = append(parts, strings.TrimSpace(text[start:i]))
+			start = i + 1
+		}
+	}
+	return append(parts, strings.TrimSpace(text[start:]))
+}

@@ -15,8 +15,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/nearest"
-	"github.com/gpucfg/gpucfg/internal/words"
 )
 
 const (
@@ -65,7 +65,7 @@ func (r *Reader) Unknown(at *yaml.Node, kind string, known []string) {
 		r.Failures++
 		return
 	}
-	hint := DidYouMean(nearest.Names(at.Value, known, 3))
+	hint := nearest.Hint(at.Value, known)
 	if hint == "" && len(known) > 0 && len(known) <= mostListed {
 		hint = "; expected one of " + strings.Join(known, ", ")
 	}
@@ -79,7 +79,7 @@ func (r *Reader) Err() error {
 	})
 	var all []error
 	for _, p := range r.problems {
-		all = append(all, fmt.Errorf("%s:%d:%d: %s", r.FileName, p.line, p.column, p.message))
+		all = append(all, diag.At(diag.Position{File: r.FileName, Line: p.line, Column: p.column}, errors.New(p.message)))
 	}
 	if r.IsFull() {
 		all = append(all, fmt.Errorf("%s: stopped after %d problems", r.FileName, mostProblems))
@@ -240,14 +240,6 @@ func likelyCause(text []byte, line string) string {
 		}
 	}
 	return ""
-}
-
-// DidYouMean returns the end of a message that offers these names, if there are any.
-func DidYouMean(names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	return "; did you mean " + words.List(names, "or") + "?"
 }
 
 // Quote makes a user's text safe and short enough for a message.

@@ -3,9 +3,9 @@ package advisor
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
@@ -55,7 +55,10 @@ func (s *sweep) dropped() []Reason {
 
 func (s *sweep) explain(r refusal) ([]Reason, error) {
 	b, l := r.bench, r.trial.launch
-	result, err := check.Run(check.Plain(b.Device, r.trial.kernel, l, b.problem()))
+	subject := check.Plain(b.Device, r.trial.kernel, l, b.problem())
+	subject.Audience = s.request.audience()
+	hint := subject.Audience.Hint
+	result, err := check.Run(subject)
 	if err != nil {
 		return nil, err
 	}
@@ -73,14 +76,14 @@ func (s *sweep) explain(r refusal) ([]Reason, error) {
 		if ownGrid && (l.Block.Count() == 0 || slices.ContainsFunc(reasons, func(r Reason) bool { return r.Code == finding.Rule })) {
 			continue
 		}
-		fix := finding.Fix
+		fix := finding.Fix.Text
 		switch {
 		case ownGrid:
-			fix = b.gridCure(fix)
+			fix = b.gridCure(fix, subject.Audience)
 		case finding.Rule == "coverage":
-			fix += ", or loop in the kernel (--grid-stride)"
-		case finding.Rule == "dynamic-smem" && strings.Contains(fix, "cudaFuncSetAttribute"):
-			fix += ", and say so with --max-dynamic-smem"
+			fix += ", or loop in the kernel" + hint(" (--grid-stride)")
+		case finding.Rule == "dynamic-smem" && finding.Fix.OptsIn:
+			fix += hint(", and say so with --max-dynamic-smem")
 		}
 		reasons = append(reasons, Reason{finding.Rule, where + ": " + sentence(finding.Message) + " Fix: " + sentence(fix)})
 	}
@@ -89,18 +92,19 @@ func (s *sweep) explain(r refusal) ([]Reason, error) {
 
 // gridCure replaces a fix that names another grid, where the grid is already
 // the smallest that covers the problem.
-func (t *Target) gridCure(fix string) string {
+func (t *Target) gridCure(fix string, audience diag.Audience) string {
+	loop := "loop in the kernel" + audience.Hint(" (--grid-stride)")
 	switch {
 	case slices.Contains(t.Problem.Extent, 0):
 		return "there is nothing to cover, so skip the launch"
 	case t.Problem.GridStride:
 		return fix
 	case !launch.Dim(t.Problem.Extent...).Total().IsInt64():
-		return "loop in the kernel (--grid-stride)"
+		return loop
 	case t.Problem.LayoutOrDefault() == launch.Axes && !t.Launch.Cooperative:
-		return "put the long axis first, number the elements in one line (--layout flat), or loop in the kernel (--grid-stride)"
+		return "put the long axis first, number the elements in one line" + audience.Hint(" (--layout flat)") + ", or " + loop
 	default:
-		return "loop in the kernel (--grid-stride), or give each thread more elements (--per-thread)"
+		return loop + ", or give each thread more elements" + audience.Hint(" (--per-thread)")
 	}
 }
 

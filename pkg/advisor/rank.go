@@ -5,11 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpucfg/gpucfg/internal/tie"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
-
-// tieMargin is the ratio within which the model cannot tell two shapes apart.
-const tieMargin = 1.02
 
 // ownWorkBlur is the ratio within which the familiar shape leads even for a
 // kernel's own work. On the fitted cases that picks as well as the least time does.
@@ -22,20 +20,18 @@ func (s *sweep) rank() {
 	}
 	least := slices.MinFunc(s.entries, byLoss).loss
 	for _, e := range s.entries {
-		e.tied = e.loss <= least*tieMargin
+		e.tied = tie.Estimated(e.loss).Ties(tie.Estimated(least))
 	}
 	ownWork := !slices.ContainsFunc(s.benches, func(b *bench) bool { return b.Work == nil })
-	axes, blur := s.request.axes(), tieMargin
-	if ownWork {
-		blur = ownWorkBlur
-	}
+	axes := s.request.axes()
+	leads := func(e *entry) bool { return e.tied && (!ownWork || e.loss <= least*ownWorkBlur) }
 	slices.SortStableFunc(s.entries, func(a, b *entry) int {
 		strange := cmp.Or(cmp.Compare(max(axes, a.plan.block.Rank()), max(axes, b.plan.block.Rank())),
 			cmp.Compare(a.plan.strangeness(), b.plan.strangeness()))
-		if max(a.loss, b.loss) <= least*blur {
+		if leads(a) && leads(b) {
 			return cmp.Or(strange, cmp.Compare(a.meanLoss, b.meanLoss))
 		}
-		if a.tied != b.tied || min(a.loss, b.loss) <= least*blur {
+		if a.tied != b.tied || leads(a) || leads(b) {
 			return byLoss(a, b)
 		}
 		return cmp.Or(cmp.Compare(rounded(a.loss), rounded(b.loss)), strange, cmp.Compare(a.meanLoss, b.meanLoss))

@@ -3,6 +3,7 @@ package advisor
 import (
 	"context"
 
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/pkg/devices"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 	"github.com/gpucfg/gpucfg/pkg/sim"
@@ -21,6 +22,15 @@ type Request struct {
 	Shapes []Shape
 	// Top is the most candidates to return; 0 means all.
 	Top int
+	// NameFlags adds to each fix the flag of the gpucfg command that would state it.
+	NameFlags bool
+}
+
+func (r Request) audience() diag.Audience {
+	if r.NameFlags {
+		return diag.CommandLine
+	}
+	return diag.Library
 }
 
 // Shape is a block, and perhaps the grid to launch it with.

@@ -34,7 +34,8 @@ func collect(list, kind string, find func(string) ([]Device, error)) ([]Device, 
 	var all []Device
 	seen := map[string]bool{}
 	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return strings.ContainsRune(",;\n", r) }) {
-		if item = strings.Trim(item, " \t\r\"'"); item == "" {
+		item = strings.Trim(item, " \t\r\"'")
+		if item == "" {
 			continue
 		}
 		found, err := find(item)
@@ -97,7 +98,7 @@ func (db *Database) capabilityHint(spelling string) string {
 	for _, other := range near {
 		names = append(names, other.String())
 	}
-	return yamlfile.DidYouMean(names)
+	return nearest.DidYouMean(names)
 }
 
 func ofMajor(all []Capability, major int) []Capability {
@@ -115,7 +116,7 @@ func (db *Database) devicesNamed(item string) ([]Device, error) {
 	if err == nil || looksLikeCapability(item) {
 		return found, err
 	}
-	return nil, fmt.Errorf("unknown GPU %s%s", yamlfile.Quote(item), yamlfile.DidYouMean(db.nearestProducts(item)))
+	return nil, fmt.Errorf("unknown GPU %s%s", yamlfile.Quote(item), nearest.DidYouMean(db.nearestProducts(item)))
 }
 
 // looksLikeCapability tells a mistyped capability from a mistyped product, whose

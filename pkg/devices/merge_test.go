@@ -77,7 +77,7 @@ func TestMergeAddsAndOverrides(t *testing.T) {
 }
 
 func TestMergeReadsAFileHoweverItWasSaved(t *testing.T) {
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(labFile)
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(labFile)
 	if err != nil {
 		t.Fatal(err)
 	}

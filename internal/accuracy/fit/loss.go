@@ -4,7 +4,8 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gpucfg/gpucfg/internal/accuracy"
 	"github.com/gpucfg/gpucfg/internal/model"
@@ -36,7 +37,8 @@ func (f *fitter) predict(c *accuracy.Case, constants *model.Fitted) []float64 {
 	us := make([]float64, len(c.Launches))
 	for i, l := range c.Launches {
 		result, err := f.simulator.Run(c.Kernel, l, model.Trying(c.Works[i], constants))
-		if us[i] = result.TimeUS; err != nil {
+		us[i] = result.TimeUS
+		if err != nil {
 			us[i] = math.Inf(1)
 		}
 	}
@@ -44,16 +46,16 @@ func (f *fitter) predict(c *accuracy.Case, constants *model.Fitted) []float64 {
 }
 
 func (f *fitter) loss(constants *model.Fitted) float64 {
-	losses, workers := make([]float64, len(f.cases)), runtime.GOMAXPROCS(0)
-	var group sync.WaitGroup
-	for first := range workers {
-		group.Go(func() {
-			for i := first; i < len(f.cases); i += workers {
-				losses[i] = caseLoss(f.predict(f.cases[i], constants), f.cases[i].US)
-			}
+	losses := make([]float64, len(f.cases))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, c := range f.cases {
+		group.Go(func() error {
+			losses[i] = caseLoss(f.predict(c, constants), c.US)
+			return nil
 		})
 	}
-	group.Wait()
+	_ = group.Wait() // no job fails
 	var sum float64
 	for _, loss := range losses {
 		sum += loss

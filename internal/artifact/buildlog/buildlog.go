@@ -112,7 +112,8 @@ func (m *matcher[T]) answer(figures T, apply func(T, *image.Kernel), mixed func(
 		return
 	}
 	m.answers = append(m.answers, figures)
-	if m.differ = m.differ || figures != m.answers[0]; len(m.answers) < len(m.waiting) {
+	m.differ = m.differ || figures != m.answers[0]
+	if len(m.answers) < len(m.waiting) {
 		return
 	}
 	for _, k := range m.waiting {

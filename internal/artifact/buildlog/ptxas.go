@@ -18,7 +18,8 @@ var (
 type frame struct{ stack, spills launch.Optional[int64] }
 
 func (f frame) applyTo(k *image.Kernel) {
-	if k.SpillBytes = f.spills; !k.StackBytes.IsGiven() {
+	k.SpillBytes = f.spills
+	if !k.StackBytes.IsGiven() {
 		k.StackBytes = f.stack
 	}
 }
@@ -55,7 +56,8 @@ func (a *assembler) read(line string) *image.Kernel {
 // takeUnframed returns nil for a device function, and where two targets of one kernel are under way.
 func (a *assembler) takeUnframed(symbol string) *image.Kernel {
 	candidates := a.unframed[symbol]
-	if delete(a.unframed, symbol); len(candidates) == 1 {
+	delete(a.unframed, symbol)
+	if len(candidates) == 1 {
 		return candidates[0]
 	}
 	return nil

@@ -89,7 +89,8 @@ func (e Entry) AddTo(file map[string]map[string]any) {
 		}
 		file[section][key] = fields
 	}
-	if add("products", e.ID, e.Product); e.Capability != nil {
+	add("products", e.ID, e.Product)
+	if e.Capability != nil {
 		add("capabilities", fmt.Sprint(e.Product["cc"]), e.Capability)
 	}
 }

@@ -97,7 +97,8 @@ func skipPadding(in *io.SectionReader, at int64) int64 {
 	for chunk := make([]byte, 64*alignment); ; {
 		count, err := in.ReadAt(chunk, at)
 		rest := bytes.TrimLeft(chunk[:count], "\x00")
-		if at += int64(count - len(rest)); len(rest) > 0 || err != nil {
+		at += int64(count - len(rest))
+		if len(rest) > 0 || err != nil {
 			return at
 		}
 	}

@@ -127,3 +127,6 @@ const (
 	// Sample is the code for one GPU of a program that may have, or make, code for any other.
 	Sample
 )
+
+// UnlinkedDoubt is what there is to say of relocatable code.
+const UnlinkedDoubt = "it is relocatable code (-rdc), whose figures can grow when it is linked"

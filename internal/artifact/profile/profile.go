@@ -49,7 +49,8 @@ type Launch struct {
 // Image returns what a launch shows of its kernel.
 func (l Launch) Image() image.Kernel {
 	k := image.Kernel{Symbol: l.Kernel, Arch: image.ArchOf(l.GPU.CC), Origin: image.Sample, Cluster: l.Cluster}
-	if k.Regs, k.StaticSmem = l.Regs, l.StaticSmem; l.DynamicSmem.Or(0) > 0 {
+	k.Regs, k.StaticSmem = l.Regs, l.StaticSmem
+	if l.DynamicSmem.Or(0) > 0 {
 		k.DynamicSmem = l.DynamicSmem
 	}
 	return k

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/artifact/image"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
@@ -16,36 +17,22 @@ func Is(text []byte) bool {
 	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && bytes.Contains(text, []byte(`"kernels"`)) && bytes.Contains(text, []byte(`"symbol"`))
 }
 
-// row has unsigned figures, so that the decoder refuses negative ones.
-type row struct {
-	Symbol, Arch, Variant, Note string
-	Unlinked                    bool
-	Regs, Barriers              *uint32
-	StaticSmem                  *uint32    `json:"static_smem"`
-	DynamicSmem                 *uint32    `json:"dynamic_smem"`
-	LaunchBounds                *uint32    `json:"launch_bounds"`
-	StackBytes                  *uint32    `json:"stack_bytes"`
-	SpillBytes                  *uint32    `json:"spill_bytes"`
-	RequiredBlock               *[3]uint32 `json:"required_block"`
-	Cluster                     *[3]uint32
-}
-
 // Read returns the kernels of a saved list.
 func Read(text []byte) (kernels []image.Kernel, err error) {
-	var file struct {
-		Schema  int
-		Kernels []row
-	}
+	var file result.Kernels
 	if err := json.Unmarshal(text, &file); err != nil {
 		return nil, fmt.Errorf("not valid as the JSON of 'gpucfg kernels': %w", err)
 	}
-	if file.Schema > 1 {
+	if file.Schema > result.Schema {
 		return nil, fmt.Errorf("this gpucfg reads schema 1 of a list of kernels, not %d", file.Schema)
 	}
 	for i, r := range file.Kernels {
 		arch, known := image.ParseArch(r.Arch)
 		if r.Symbol == "" || !known && r.Arch != (image.Arch{}).String() {
 			return nil, fmt.Errorf("kernel %d needs a symbol, and an arch such as sm_90", i+1)
+		}
+		if !hasSaneFigures(r) {
+			return nil, fmt.Errorf("kernel %d has a figure that is negative, or beyond 32 bits", i+1)
 		}
 		kernels = append(kernels, image.Kernel{
 			Symbol: r.Symbol, Arch: arch, IsPTX: strings.HasPrefix(r.Arch, "compute_"), Variant: r.Variant,
@@ -60,16 +47,29 @@ func Read(text []byte) (kernels []image.Kernel, err error) {
 	return kernels, nil
 }
 
-func figure(number *uint32) (given launch.Optional[int64]) {
+func figure(number *int64) (given launch.Optional[int64]) {
 	if number != nil {
-		given = launch.Given(int64(*number))
+		given = launch.Given(*number)
 	}
 	return given
 }
 
-func sides(dims *[3]uint32) (given launch.Optional[launch.Dim3]) {
+func sides(dims *result.Dims) (given launch.Optional[launch.Dim3]) {
 	if dims != nil {
-		given = launch.Given(launch.Dim(int64(dims[0]), int64(dims[1]), int64(dims[2])))
+		given = launch.Given(launch.Dim(dims[:]...))
 	}
 	return given
+}
+
+func hasSaneFigures(r result.KernelResources) bool {
+	var all []int64
+	for _, number := range []*int64{r.Regs, r.Barriers, r.StaticSmem, r.DynamicSmem, r.LaunchBounds, r.StackBytes, r.SpillBytes} {
+		all = append(all, figure(number).Or(0))
+	}
+	for _, dims := range []*result.Dims{r.RequiredBlock, r.Cluster} {
+		if dims != nil {
+			all = append(all, dims[:]...)
+		}
+	}
+	return result.AreCounts(all...)
 }

@@ -14,14 +14,13 @@ import (
 	"github.com/gpucfg/gpucfg/pkg/devices"
 )
 
-func init() { cuda.Open = sync.OnceValues(open) }
-
 type driver struct {
 	find    func(symbol string) (uintptr, error)
 	symbols sync.Map
 }
 
-func open() (cuda.Driver, error) {
+// Open loads the installed driver.
+func Open() (cuda.Driver, error) {
 	find, err := loadLibrary()
 	if err != nil {
 		return nil, fmt.Errorf("no NVIDIA driver was found: %s does not load (%w)", libraryName, err)

@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 )
 
-func occupancy(curves []app.Curve) Figure {
+func occupancy(curves []result.Curve) Figure {
 	const panel = 250.0
 	var c canvas
 	for i, curve := range curves {
@@ -26,14 +26,15 @@ func occupancy(curves []app.Curve) Figure {
 		for _, point := range curve.Points {
 			path += fmt.Sprintf("V%.1fH%.1f", p.y(point[1]), p.x(point[0]))
 		}
-		if c.add(`<path d="%s" fill="none" stroke="%s" stroke-width="2"/>`, path, accent); curve.At != nil {
+		c.add(`<path d="%s" fill="none" stroke="%s" stroke-width="2"/>`, path, accent)
+		if curve.At != nil {
 			c.rect(p.x(min(float64(*curve.At), p.mostX))-1, p.top, 2, p.height, `fill="`+mark+`"`)
 		}
 	}
 	return c.figure("occupancy", "Occupancy as one figure changes and the others stay. The upright line is this launch.", panel*float64(len(curves)), 182)
 }
 
-func timeline(r app.ExplainResult) Figure {
+func timeline(r result.Explain) Figure {
 	const width, rowHeight, top = 640.0, 10.0, 20.0
 	var c canvas
 	rows := r.Figures.Timeline
@@ -53,7 +54,7 @@ func timeline(r app.ExplainResult) Figure {
 	return c.figure("timeline", "The share of the SMs' block slots in use over time, as estimated. The tail starts at the upright line.", axisRoom+width+12, top+height+26)
 }
 
-func footprints(all []app.WarpFootprint) Figure {
+func footprints(all []result.WarpFootprint) Figure {
 	const lineBytes, panel, scale, rowHeight, top = 128, 330.0, 2.25, 9.0, 26.0
 	var c canvas
 	rows := 0

@@ -7,7 +7,7 @@ import (
 	"html"
 	"strings"
 
-	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
@@ -16,7 +16,7 @@ import (
 type Figure struct{ Name, Caption, SVG string }
 
 // All draws the pictures that a result has data for.
-func All(r app.ExplainResult) []Figure {
+func All(r result.Explain) []Figure {
 	if r.Figures == nil {
 		return nil
 	}
@@ -69,6 +69,6 @@ func (c *canvas) axes(p plot, title string, xLabel, yLabel func(float64) string)
 	c.text(p.left+p.width/2, p.top+p.height+33, "middle", title)
 }
 
-func size(d app.Dims) string { return launch.Dim(d[:]...).String() }
+func size(d result.Dims) string { return launch.Dim(d[:]...).String() }
 
 func whole(value float64) string { return fmt.Sprintf("%.0f", value) }

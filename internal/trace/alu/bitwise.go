@@ -78,7 +78,8 @@ func (o opcode) funnel() func(a, b, c uint64) uint64 {
 }
 
 func (o opcode) findBit(a uint64) uint64 {
-	if a = o.first.widen(a); o.first.format == signed && int64(a) < 0 {
+	a = o.first.widen(a)
+	if o.first.format == signed && int64(a) < 0 {
 		a = ^a
 	}
 	at := bits.Len64(a) - 1
@@ -93,7 +94,8 @@ func (t valueType) extract(a, start, length uint64) uint64 {
 	if length == 0 {
 		return 0
 	}
-	if a = t.widen(a); t.format == signed {
+	a = t.widen(a)
+	if t.format == signed {
 		a = uint64(int64(a) >> start)
 	} else {
 		a >>= start

@@ -31,7 +31,8 @@ func (o opcode) comparing() (Func, int) {
 	}
 	whenTrue := uint64(1)
 	if o.name == "set" {
-		if whenTrue = o.first.mask(); o.first.isFloat() {
+		whenTrue = o.first.mask()
+		if o.first.isFloat() {
 			whenTrue = o.first.encode(1, nearest)
 		}
 	}

@@ -170,7 +170,8 @@ func (o opcode) carrying() (Func, int) {
 			if subtracts {
 				sum, out = bits.Sub64(a&mask, b&mask, carry)
 			}
-			if dst[0][i] = sum & mask; len(dst) > 1 {
+			dst[0][i] = sum & mask
+			if len(dst) > 1 {
 				dst[1][i] = out | truth(sum > mask)
 			}
 		}

@@ -81,7 +81,8 @@ func Compile(text string, dsts, srcs int) (Op, bool) {
 	o := opcode{name: parts[0], modifiers: parts[1:], dsts: dsts, srcs: srcs}
 	for _, modifier := range o.modifiers {
 		if t, isType := valueTypes[modifier]; isType {
-			if o.last, o.types = t, o.types+1; o.types == 1 {
+			o.last, o.types = t, o.types+1
+			if o.types == 1 {
 				o.first = t
 			}
 		}

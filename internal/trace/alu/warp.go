@@ -36,7 +36,8 @@ func ShuffleSource(mode string, lane int, by, limits uint64) (int, bool) {
 	from := lane&segment | step&^segment
 	switch mode {
 	case "up":
-		if from = lane - step; from < limit {
+		from = lane - step
+		if from < limit {
 			return lane, false
 		}
 		return from, true
@@ -62,7 +63,8 @@ func (o opcode) shuffle() Func {
 		values := *src[0]
 		for i := range values {
 			from, inRange := ShuffleSource(mode, i, src[1][i], src[2][i])
-			if dst[0][i] = values[from] & math.MaxUint32; len(dst) > 1 {
+			dst[0][i] = values[from] & math.MaxUint32
+			if len(dst) > 1 {
 				dst[1][i] = truth(inRange)
 			}
 		}
@@ -77,7 +79,8 @@ func overMembers(f func(values *Lanes, lane int, members uint32) uint64) Func {
 			if len(src) > 1 {
 				members &= uint32(src[1][i])
 			}
-			if dst[0][i] = f(&values, i, members); len(dst) > 1 {
+			dst[0][i] = f(&values, i, members)
+			if len(dst) > 1 {
 				dst[1][i] = truth(dst[0][i] != 0)
 			}
 		}

@@ -104,7 +104,8 @@ func (b *binder) set(position int, param ir.Param, a argument) error {
 	case a.form == number && wanted == "ptr" && a.typeName == "":
 		return fmt.Errorf("it is a pointer, not %.40s (for an offset write i64:%.40[1]s)", a.text)
 	case a.form == number && a.typeName == "":
-		if a.typeName = wanted; typeBytes[wanted] == 0 {
+		a.typeName = wanted
+		if typeBytes[wanted] == 0 {
 			a.typeName = b.uses.onlyMember(param)
 		}
 		if a.typeName == "" {
@@ -191,7 +192,8 @@ func (b *binder) infer(position int) {
 			choice.Member = use.Offset - param.Offset
 		}
 		a := argument{typeName: use.typeName, whole: min(madeUpInteger, uint64(1)<<(4*use.Bytes)), real: 1, isWhole: true}
-		switch choice.Value = fmt.Sprint(a.whole); {
+		choice.Value = fmt.Sprint(a.whole)
+		switch {
 		case use.typeName == "ptr":
 			a, choice.Value = argument{form: buffer}, "ptr"
 			b.Inferred = append(b.Inferred, choice)

@@ -56,7 +56,8 @@ func (a *argument) readNumPyHeader(head []byte) error {
 	if kind == nil || shape == nil {
 		return errors.New("it is no NumPy array of plain numbers")
 	}
-	if a.fileOffset = lengthAt + 2 + int64(binary.LittleEndian.Uint16(head[lengthAt:])); head[versionAt] > 1 {
+	a.fileOffset = lengthAt + 2 + int64(binary.LittleEndian.Uint16(head[lengthAt:]))
+	if head[versionAt] > 1 {
 		a.fileOffset = lengthAt + 4 + int64(binary.LittleEndian.Uint32(head[lengthAt:]))
 	}
 	size, _ := strconv.Atoi(string(kind[3]))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/formula"
+	"github.com/gpucfg/gpucfg/internal/words"
 )
 
 // List is a parsed --args: the arguments that were given, by position.
@@ -97,20 +98,9 @@ func Parse(text string, evaluate Evaluator) (List, error) {
 
 // split cuts at the commas outside brackets, and allows one after the last item.
 func split(text string) []string {
-	var items []string
-	depth, start := 0, 0
-	for i, r := range text {
-		switch {
-		case strings.ContainsRune("([{", r):
-			depth++
-		case strings.ContainsRune(")]}", r):
-			depth--
-		case r == ',' && depth == 0:
-			items, start = append(items, strings.TrimSpace(text[start:i])), i+1
-		}
-	}
-	if last := strings.TrimSpace(text[start:]); last != "" {
-		items = append(items, last)
+	items := words.SplitAtCommas(text)
+	if last := len(items) - 1; items[last] == "" {
+		return items[:last]
 	}
 	return items
 }

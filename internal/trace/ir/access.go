@@ -82,7 +82,8 @@ func (l *lowerer) setAddress(in *Instr, o ptx.Operand) {
 	if v == nil && base.Name[0] != '%' {
 		l.fail("%.40q is not declared", base.Name)
 	}
-	if in.Address = l.named(base.Name); v != nil && in.Space == Generic {
+	in.Address = l.named(base.Name)
+	if v != nil && in.Space == Generic {
 		in.Space = spaceNames[v.Space]
 	}
 }

@@ -78,12 +78,14 @@ func TestEstimatedRegistersAreNearThoseOfPtxas(t *testing.T) {
 			if gap := program.EstimateRegs() - k.Regs.Or(0); max(gap, -gap) <= 8 {
 				near++
 			}
-			if all++; (program.StaticSmem+15)/16 != (k.StaticSmem.Or(0)+15)/16 {
+			all++
+			if (program.StaticSmem+15)/16 != (k.StaticSmem.Or(0)+15)/16 {
 				t.Errorf("%s has %d shared bytes, not %d", k.Symbol, k.StaticSmem.Or(0), program.StaticSmem)
 			}
 		}
 	}
-	if t.Logf("%d of %d are within 8 registers", near, all); near*100 < all*85 {
+	t.Logf("%d of %d are within 8 registers", near, all)
+	if near*100 < all*85 {
 		t.Fail()
 	}
 }

@@ -34,7 +34,8 @@ func (p *Program) reorder() {
 		instrs = append(instrs, p.Instrs[n.start:n.end]...)
 		if n.taken != nowhere {
 			last := &instrs[len(instrs)-1]
-			if last.Target = n.taken; n.taken == following && n.next != nowhere {
+			last.Target = n.taken
+			if n.taken == following && n.next != nowhere {
 				last.Target, last.Negated, n.next = n.next, !last.Negated, n.taken
 			}
 		}

@@ -64,7 +64,8 @@ func (p *Program) Flow() *Flow {
 	}
 	var onStack uint64
 	for i, s := range p.Symbols {
-		if f.Of[s.Reg].Symbols = 1 << i; s.Space == Local {
+		f.Of[s.Reg].Symbols = 1 << i
+		if s.Space == Local {
 			onStack |= 1 << i
 		}
 	}

@@ -117,7 +117,8 @@ func (c *clock) branch(s *step, start moment) {
 	if len(s.inputs) > 0 {
 		start = start.after(guardCycles)
 	}
-	if c.finish(s, start, start); s.cycles > 0 {
+	c.finish(s, start, start)
+	if s.cycles > 0 {
 		c.advance(c.issuing.after(branchCycles))
 	}
 }

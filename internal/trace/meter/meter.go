@@ -92,7 +92,8 @@ func (m *Meter) Step(running *simt.Warp, pc int, active uint32) {
 	start := w.earliest(s)
 	switch {
 	case s.kind == ir.Compute || s.kind == ir.Opaque:
-		if w.finish(s, start, start.after(s.latency)); s.hasSlowPath {
+		w.finish(s, start, start.after(s.latency))
+		if s.hasSlowPath {
 			w.advance(later(w.issuing, start.after(s.latency)))
 		}
 	case s.kind == ir.Branch || s.kind == ir.Exit:

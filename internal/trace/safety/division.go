@@ -104,7 +104,8 @@ func (a *analysis) findExtent(base launch.Dim3) {
 	}
 	var extent []int64
 	for axis := range bits.Len8(uint8(a.code.blockAxes)) {
-		if extent = append(extent, a.reach(base, axis)); extent[axis] == 0 || !a.code.scaledBy[axis].Has(axis) {
+		extent = append(extent, a.reach(base, axis))
+		if extent[axis] == 0 || !a.code.scaledBy[axis].Has(axis) {
 			a.doubt("The block decides how many elements the grid covers; give --n to have that checked.")
 			return
 		}

@@ -90,7 +90,8 @@ func (a *analysis) explain(sound []*trial, faulty []verdict) {
 			}
 		}
 		if len(ruledOut) == 0 {
-			if best, ruledOut = tightest(sound, faulty, a.code.threadAxes); len(ruledOut) == 0 || a.Only.IsGiven() {
+			best, ruledOut = tightest(sound, faulty, a.code.threadAxes)
+			if len(ruledOut) == 0 || a.Only.IsGiven() {
 				a.explainSingly(sound[0].block, faulty)
 				return
 			}
@@ -135,7 +136,8 @@ func (a *analysis) witness(ruledOut []verdict) verdict {
 // explainSingly is for faulty shapes that no rule tells from the sound ones: only a shape known to be sound is allowed.
 func (a *analysis) explainSingly(sound launch.Dim3, faulty []verdict) {
 	if only, given := a.Only.Get(); given {
-		if faulty = slices.DeleteFunc(faulty, func(v verdict) bool { return v.block != a.withoutUnusedSides(only) }); len(faulty) == 0 {
+		faulty = slices.DeleteFunc(faulty, func(v verdict) bool { return v.block != a.withoutUnusedSides(only) })
+		if len(faulty) == 0 {
 			return
 		}
 	}

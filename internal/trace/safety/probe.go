@@ -131,7 +131,8 @@ func (p *prober) Step(w *simt.Warp, pc int, active uint32) {
 		return
 	}
 	if !in.IsAccess() {
-		if p.propagate(w, in, active); in.Address != ir.NoReg && w.Addresses(in, active, &p.addresses) == ir.Global && p.code.flow.Of[in.Address].Bases != 0 {
+		p.propagate(w, in, active)
+		if in.Address != ir.NoReg && w.Addresses(in, active, &p.addresses) == ir.Global && p.code.flow.Of[in.Address].Bases != 0 {
 			p.accessGlobal(w, pc, active, p.code.flow.Of[in.Address])
 		}
 		return
@@ -210,7 +211,8 @@ func (p *prober) claim(w *simt.Warp, in *ir.Instr, lane int, from ir.Origin) {
 	mine.value = w.Reg(in.Src[0])[lane]
 	other, seen := p.writers[address]
 	_, wasRead := p.readers[address]
-	switch p.writers[address] = mine; {
+	p.writers[address] = mine
+	switch {
 	case !seen && counted:
 		p.trial.stored += w.Weight
 	case !seen || other.block == mine.block && other.thread == mine.thread:

@@ -77,7 +77,8 @@ func Analyze(ctx context.Context, input Input) (Report, error) {
 	a.prober = a.newProber()
 	a.findLayout()
 	base := a.ordinaryBlock()
-	if a.note(base); a.code.isFragile() {
+	a.note(base)
+	if a.code.isFragile() {
 		trials, err := a.tryAll(ctx, a.shapes())
 		if err != nil {
 			return Report{}, err

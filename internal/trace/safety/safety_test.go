@@ -114,7 +114,8 @@ func TestOnlyAProofIsCertain(t *testing.T) {
 		{"scale_unguarded", "ptr", 250, false, "allowed"},
 	} {
 		in := input(t, module, c.kernel, c.arguments, 10000)
-		if in.Only = launch.Given(launch.Dim(c.block)); c.madeUp {
+		in.Only = launch.Given(launch.Dim(c.block))
+		if c.madeUp {
 			in.MadeUp = []args.Choice{{Position: len(in.Program.Params) - 1}}
 		}
 		report, _ := safety.Analyze(t.Context(), in)

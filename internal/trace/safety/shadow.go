@@ -141,7 +141,8 @@ func (p *prober) accessShared(w *simt.Warp, in *ir.Instr, active uint32) {
 			if in.Kind == ir.Store && !byData && in.Span() >= wordBytes {
 				p.findRace(word, in, w.Index+1, w.Reg(in.Src[0])[lane])
 			}
-			if word.defined, word.unread, word.reader = (incoming|undefined)>>lane&1 == 0, nil, nil; carriesData {
+			word.defined, word.unread, word.reader = (incoming|undefined)>>lane&1 == 0, nil, nil
+			if carriesData {
 				word.unread = in
 			}
 		}
@@ -184,7 +185,8 @@ func (p *prober) sharedWords(in *ir.Instr, address int64, byData bool) []word {
 		return nil
 	}
 	if stop-static > p.trial.dynamicSmem && !byData {
-		if p.trial.dynamicSmem = stop - static; p.DynamicSmem != nil && stop-static > p.allowances[p.trial.block] {
+		p.trial.dynamicSmem = stop - static
+		if p.DynamicSmem != nil && stop-static > p.allowances[p.trial.block] {
 			p.fault(sharedOverrun, in)
 		}
 	}

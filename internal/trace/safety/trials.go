@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
@@ -87,7 +89,8 @@ func withSides(shapes []launch.Dim3, axis int, lengths []int64) (longer []launch
 	for _, shape := range shapes {
 		for _, length := range lengths {
 			sides := shape.Array()
-			if sides[axis] = length; fits(launch.Dim(sides[:]...)) {
+			sides[axis] = length
+			if fits(launch.Dim(sides[:]...)) {
 				longer = append(longer, launch.Dim(sides[:]...))
 			}
 		}
@@ -159,7 +162,8 @@ func (a *analysis) gridFor(block launch.Dim3) launch.Dim3 {
 	const most, few = math.MaxInt32, 4
 	extent, sides := a.extent(), block.Array()
 	for axis := range sides {
-		if sides[axis] = min(most, (extent[axis]-1)/sides[axis]+1); a.code.blockAxes.Has(axis) && (len(a.Problem.Extent) == 0 || a.code.scaledBy[axis] == 0) {
+		sides[axis] = min(most, (extent[axis]-1)/sides[axis]+1)
+		if a.code.blockAxes.Has(axis) && (len(a.Problem.Extent) == 0 || a.code.scaledBy[axis] == 0) {
 			sides[axis] = max(sides[axis], few)
 		}
 	}
@@ -211,16 +215,17 @@ func (a *analysis) tryAll(ctx context.Context, shapes []launch.Dim3) ([]*trial, 
 	for _, block := range shapes {
 		a.note(block)
 	}
-	trials, workers := make([]*trial, len(shapes)), min(runtime.GOMAXPROCS(0), mostWorkers)
-	var group sync.WaitGroup
-	for first := range workers {
-		group.Go(func() {
-			p := a.newProber()
-			for i := first; i < len(shapes) && ctx.Err() == nil; i += workers {
-				trials[i] = p.run(shapes[i], a.inner(shapes[i])...)
-			}
+	trials := make([]*trial, len(shapes))
+	probers := sync.Pool{New: func() any { return a.newProber() }}
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), mostWorkers))
+	for i, block := range shapes {
+		group.Go(func() error {
+			p := probers.Get().(*prober)
+			defer probers.Put(p)
+			trials[i] = p.run(block, a.inner(block)...)
+			return ctx.Err()
 		})
 	}
-	group.Wait()
-	return trials, ctx.Err()
+	return trials, group.Wait()
 }

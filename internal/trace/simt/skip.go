@@ -48,7 +48,8 @@ func (m *Machine) iterate(w *Warp, index int, mask uint32) {
 	loop, run := &m.plan.loops[index], &w.loops[index]
 	run.again = true
 	if run.left > 0 {
-		if run.left--; run.left == 0 {
+		run.left--
+		if run.left == 0 {
 			m.jump(w, index, mask)
 		}
 		return

@@ -47,13 +47,15 @@ func Run(ctx context.Context, driver cuda.Driver, ordinal int, device devices.De
 	defer runtime.UnlockOSThread()
 	const leastBytes = 128 << 20
 	p := &prober{device: device, large: max(leastBytes, int64(1)<<bits.Len64(uint64(6*device.L2Bytes))), Figures: Figures{Timing: map[string]float64{}}}
-	if p.gpu, p.err = driver.Use(ordinal); p.err == nil {
+	p.gpu, p.err = driver.Use(ordinal)
+	if p.err == nil {
 		p.in, p.err = p.gpu.Allocate(2 * p.large)
 	}
 	p.out = p.in + cuda.Address(p.large)
 	// The copies come first, and bring the clock up.
 	for _, probe := range []func(){p.bandwidths, p.latencies, p.dispatch, p.atomics} {
-		if p.err = cmp.Or(p.err, ctx.Err()); p.err == nil {
+		p.err = cmp.Or(p.err, ctx.Err())
+		if p.err == nil {
 			probe()
 		}
 	}
@@ -116,7 +118,8 @@ func (p *prober) chase(footprint int64) float64 {
 		le.PutUint32(chain[line*lineBytes:], uint32(order[(i+1)%lines]*lineBytes/indexBytes))
 	}
 	l, result := p.kernel("chase", 1, 1, p.in, uint64(lines), steps, p.out), make([]byte, 16)
-	if p.err = cmp.Or(p.err, p.gpu.Upload(p.in, chain)); p.err == nil {
+	p.err = cmp.Or(p.err, p.gpu.Upload(p.in, chain))
+	if p.err == nil {
 		_, p.err = p.gpu.Run(l)
 	}
 	p.err = cmp.Or(p.err, p.gpu.Download(result, p.out))
@@ -138,7 +141,8 @@ func (p *prober) dispatch() {
 	var cycles [2]float64
 	for i := range warps {
 		l, resident := p.kernel("empty", blocks, warps[i]*launch.WarpSize), int64(0)
-		if l.DynamicSmem = p.device.SmemPerBlockOptin; p.err == nil {
+		l.DynamicSmem = p.device.SmemPerBlockOptin
+		if p.err == nil {
 			resident, p.err = p.gpu.Resident(l)
 		}
 		each := nanosecondsEach(l)

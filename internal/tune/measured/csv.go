@@ -87,7 +87,8 @@ func (s *sheet) findColumns() bool {
 		s.block, s.grid, s.name = slices.IndexFunc(names, blockHeading.MatchString), slices.Index(names, "grid"), slices.Index(names, "case")
 		s.time = slices.IndexFunc(names, func(name string) bool { return name != "" && timeHeading.MatchString(name) })
 		if s.block >= 0 && s.time >= 0 {
-			if s.unit = timeHeading.FindStringSubmatch(names[s.time])[1]; strings.EqualFold(row[s.time], "times") {
+			s.unit = timeHeading.FindStringSubmatch(names[s.time])[1]
+			if strings.EqualFold(row[s.time], "times") {
 				s.unit = ""
 			}
 			header := row
@@ -180,7 +181,8 @@ func (s *sheet) file() (file File, err error) {
 		row := Row{Case: cell(cells, s.name)}
 		var grid launch.Dim3
 		var gridErr, blockErr error
-		if row.Block, blockErr = readSides(cell(cells, s.block)); cell(cells, s.grid) != "" {
+		row.Block, blockErr = readSides(cell(cells, s.block))
+		if cell(cells, s.grid) != "" {
 			grid, gridErr = readSides(cell(cells, s.grid))
 			row.Grid = launch.Given(grid)
 		}
@@ -188,7 +190,8 @@ func (s *sheet) file() (file File, err error) {
 		if err := cmp.Or(blockErr, gridErr, err); err != nil {
 			return file, fmt.Errorf("line %d: %w", s.lines[i], err)
 		}
-		if times[row] = append(times[row], us); len(times[row]) == 1 {
+		times[row] = append(times[row], us)
+		if len(times[row]) == 1 {
 			file.Rows = append(file.Rows, row)
 		}
 		file.UnitAssumed = file.UnitAssumed || !hasUnit

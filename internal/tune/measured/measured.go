@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/textfile"
-	"github.com/gpucfg/gpucfg/internal/tune"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
@@ -16,15 +16,12 @@ const maxFileBytes = 16 << 20
 
 // File is some timings, with what is known of how they were taken.
 type File struct {
-	GPU struct {
-		Name, CC string
-		SMs      int64
-	}
-	Kernel struct{ Name, Hash string }
+	GPU    result.AttachedGPU
+	Kernel result.TunedKernel
 	Extent []int64
-	Rows   []Row `json:"-"`
+	Rows   []Row
 	// UnitAssumed says that the times had no unit, and were taken as microseconds.
-	UnitAssumed bool `json:"-"`
+	UnitAssumed bool
 }
 
 // Row is one shape.
@@ -59,34 +56,28 @@ func Read(path string) (file File, err error) {
 }
 
 func readJSON(text []byte) (File, error) {
-	var saved struct {
-		File
-		Schema int
-		Shapes []struct {
-			Block, Grid [3]uint32
-			Status      tune.Verdict
-			Detail      string
-			TimeUS      float64 `json:"time_us"`
-		}
-	}
+	var saved result.Tune
 	if err := json.Unmarshal(text, &saved); err != nil {
 		return File{}, fmt.Errorf("not valid as the JSON of 'gpucfg tune': %w", err)
 	}
-	if saved.Schema > 1 {
+	if saved.Schema > result.Schema {
 		return File{}, fmt.Errorf("this gpucfg reads schema 1 of saved timings, not %d", saved.Schema)
 	}
-	sides := func(d [3]uint32) launch.Dim3 { return launch.Dim(int64(d[0]), int64(d[1]), int64(d[2])) }
-	for _, shape := range saved.Shapes {
-		row := Row{Block: sides(shape.Block), Grid: launch.Given(sides(shape.Grid))}
+	file := File{GPU: saved.GPU, Kernel: saved.Kernel, Extent: saved.Extent}
+	for i, shape := range saved.Shapes {
+		if !result.AreCounts(shape.Block[:]...) || !result.AreCounts(shape.Grid[:]...) {
+			return File{}, fmt.Errorf("shape %d has a side that is negative, or beyond 32 bits", i+1)
+		}
+		row := Row{Block: launch.Dim(shape.Block[:]...), Grid: launch.Given(launch.Dim(shape.Grid[:]...))}
 		switch {
-		case shape.Status != tune.Agrees && shape.Status != tune.NotRun:
+		case shape.IsWrong():
 			row.Fault = fmt.Sprintf("%s: %s", shape.Status, shape.Detail)
-		case shape.TimeUS > 0:
-			row.TimeUS = shape.TimeUS
+		case shape.IsUsable() && *shape.TimeUS > 0:
+			row.TimeUS = *shape.TimeUS
 		default:
 			continue
 		}
-		saved.Rows = append(saved.Rows, row)
+		file.Rows = append(file.Rows, row)
 	}
-	return saved.File, nil
+	return file, nil
 }

@@ -19,13 +19,15 @@ var le = binary.LittleEndian
 
 // Main is TestMain for tests that measure. The test binary is also their child process.
 func Main(m *testing.M) {
-	cuda.Open = func() (cuda.Driver, error) { return driver{}, nil }
 	if slices.Equal(os.Args[1:], []string{tune.WorkerCommand}) {
-		tune.Serve(os.Stdin, os.Stderr)
+		tune.Serve(Open, os.Stdin, os.Stderr)
 		return
 	}
 	m.Run()
 }
+
+// Open returns the fake driver.
+func Open() (cuda.Driver, error) { return driver{}, nil }
 
 // driver has an H100 with a lowered clock, and a GPU that no database knows.
 type driver struct{}

@@ -1,0 +1,58 @@
+// Package app has one short function for each command, from what the user asked to a result.
+package app
+
+import (
+	"context"
+	"io"
+
+	"github.com/gpucfg/gpucfg/internal/compile"
+	"github.com/gpucfg/gpucfg/internal/cuda"
+	"github.com/gpucfg/gpucfg/internal/fleet"
+	"github.com/gpucfg/gpucfg/internal/kernel"
+	"github.com/gpucfg/gpucfg/internal/rank"
+	"github.com/gpucfg/gpucfg/internal/resolve"
+	"github.com/gpucfg/gpucfg/internal/site"
+	"github.com/gpucfg/gpucfg/internal/spec"
+	"github.com/gpucfg/gpucfg/internal/verify"
+)
+
+// Options are what a Session gets from outside.
+type Options struct {
+	// Stdin is read for the file "-".
+	Stdin  io.Reader
+	Driver cuda.Opener
+	// Progress hears of long work. It may be nil.
+	Progress kernel.Progress
+}
+
+// Session is one run of a command, with all that it reads and compiles.
+type Session struct {
+	options  Options
+	fleets   *fleet.Chooser
+	kernels  *kernel.Loader
+	sites    site.Reader
+	resolver resolve.Resolver
+	judge    *verify.Judge
+}
+
+// NewSession connects the stops of a launch's road.
+func NewSession(options Options) *Session {
+	s := &Session{
+		options: options,
+		fleets:  &fleet.Chooser{Driver: options.Driver},
+		kernels: &kernel.Loader{Stdin: options.Stdin, Compiler: &compile.Compiler{}, Progress: options.Progress},
+	}
+	s.sites = site.Reader{Stdin: options.Stdin, Fleets: s.fleets, Rules: verify.RuleNames()}
+	s.resolver = resolve.Resolver{Fleets: s.fleets, Kernels: s.kernels}
+	s.judge = &verify.Judge{Resolver: s.resolver, Compare: rank.Compare}
+	return s
+}
+
+// loadOne loads the launch of a command that is about one.
+func (s *Session) loadOne(ctx context.Context, asked spec.Spec, files []string) (*resolve.Loaded, error) {
+	one, err := s.sites.One(asked, files)
+	if err != nil {
+		return nil, err
+	}
+	return s.resolver.Load(ctx, one)
+}

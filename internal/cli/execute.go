@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/report"
+	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/spec"
+	"github.com/gpucfg/gpucfg/internal/words"
+)
+
+func (run *invocation) execute(ctx context.Context, definition command, asked spec.Spec, args []string) error {
+	format, err := chooseFormat(&asked, definition)
+	if err != nil {
+		return err
+	}
+	run.format = format
+	progress := newProgressLine(run.Stderr)
+	options := app.Options{Stdin: run.Stdin, Driver: run.Driver}
+	if run.isTerminal(run.Stderr) {
+		options.Progress = progress.report
+	}
+	r, err := definition.run(app.NewSession(options), ctx, asked, args)
+	progress.wipe()
+	if err != nil {
+		return err
+	}
+	return run.write(r, &asked)
+}
+
+func (run *invocation) write(r result.Result, asked *spec.Spec) error {
+	toFile := asked.Output.OrElse("-") != "-"
+	options := report.Options{Format: run.format, Prefix: asked.Prefix.Value, Figure: asked.Figure.Value, Color: run.useColor(asked, toFile)}
+	var rendered bytes.Buffer
+	err := report.Write(&rendered, r, options)
+	if err != nil {
+		return err
+	}
+	if toFile {
+		err = replaceFile(asked.Output.Value, rendered.Bytes())
+	} else {
+		_, err = run.Stdout.Write(rendered.Bytes())
+	}
+	if asked.Save.IsGiven() {
+		err = errors.Join(err, save(asked.Save.Value, r))
+	}
+	if partial, is := r.(interface{ Warning() string }); is {
+		run.complain(partial.Warning())
+	}
+	if err != nil {
+		return diag.Unable(fmt.Errorf("cannot write the result: %w", err))
+	}
+	run.status = r.Status()
+	return nil
+}
+
+func save(path string, r result.Result) error {
+	options := report.Options{Format: "json"}
+	if strings.HasSuffix(strings.ToLower(path), ".csv") {
+		options.Format = "csv"
+	}
+	var rendered bytes.Buffer
+	if err := report.Write(&rendered, r, options); err != nil {
+		return err
+	}
+	return replaceFile(path, rendered.Bytes())
+}
+
+func chooseFormat(asked *spec.Spec, definition command) (string, error) {
+	format := strings.ToLower(asked.Format.OrElse("text"))
+	switch {
+	case asked.JSON.Value && asked.Format.IsGiven() && format != "json":
+		return "", errors.New("--json and --format name different formats: give one")
+	case asked.JSON.Value:
+		return "json", nil
+	case slices.Contains(definition.formats, format):
+		return format, nil
+	default:
+		return "", asked.Format.Errorf("%q is not one of %s", asked.Format.Value, words.List(definition.formats, "or"))
+	}
+}
+
+func (s System) useColor(asked *spec.Spec, toFile bool) bool {
+	if choice := asked.Color.OrElse("auto"); choice != "auto" {
+		return choice == "always"
+	}
+	return !toFile && s.isTerminal(s.Stdout) && s.Environment["NO_COLOR"] == ""
+}
+
+func (s System) isTerminal(out io.Writer) bool {
+	file, isFile := out.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd())) && s.Environment["TERM"] != "dumb"
+}

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"io"
+	"os"
+
+	"github.com/gpucfg/gpucfg/internal/cuda"
+)
+
+// System is all that a run takes from outside, so that a test's takes nothing of the user's.
+type System struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Driver         cuda.Opener
+	Environment    map[string]string
+	// ConfigDir holds gpucfg/config.yaml, or is empty.
+	ConfigDir string
+}
+
+// ThisProcess returns the real system, with a driver.
+func ThisProcess(driver cuda.Opener) System {
+	s := System{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Driver: driver, Environment: map[string]string{}}
+	s.ConfigDir, _ = os.UserConfigDir() // no home folder means no config
+	names := []string{"NO_COLOR", "TERM"}
+	for _, key := range settingKeys {
+		names = append(names, variableOf(key))
+	}
+	for _, name := range names {
+		s.Environment[name] = os.Getenv(name)
+	}
+	return s
+}

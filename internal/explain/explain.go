@@ -1,0 +1,107 @@
+// Package explain makes the case for or against one launch, from a ranking of all.
+package explain
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/rank"
+	"github.com/gpucfg/gpucfg/internal/resolve"
+	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/spec"
+	"github.com/gpucfg/gpucfg/pkg/advisor"
+	"github.com/gpucfg/gpucfg/pkg/launch"
+)
+
+// explanation is a ranking with the launch in question.
+type explanation struct {
+	*rank.Ranking
+	// chosen is a place among the candidates, or -1 if the launch is not one.
+	chosen int
+}
+
+// Launch makes the case for a site's own block, or else for the best.
+func Launch(ctx context.Context, l *resolve.Loaded) (result.Explain, error) {
+	e, err := newExplanation(ctx, l)
+	if err != nil {
+		return result.Explain{}, err
+	}
+	r := result.Explain{
+		Envelope: result.NewEnvelope(), Devices: l.Fleet.IDs(), Kernel: l.KernelName(), TimeBasis: e.Basis(),
+		Assumptions: e.Assumptions(), Limits: []result.LimitUse{}, Comparisons: []result.Comparison{},
+	}
+	if len(e.Candidates) > 0 {
+		r.Best = new(e.Shown(e.Candidates[0]))
+	}
+	if e.chosen < 0 {
+		e.reject(&r)
+		return r, nil
+	}
+	e.argue(&r)
+	r.Figures, err = e.figures(ctx)
+	return r, err
+}
+
+func newExplanation(ctx context.Context, l *resolve.Loaded) (explanation, error) {
+	if l.HasOneBlock() {
+		return aroundOwnLaunch(ctx, l)
+	}
+	sweep, err := rank.NewSweep(ctx, l)
+	if err != nil {
+		return explanation{}, err
+	}
+	ranking, err := sweep.Rank(ctx, 0)
+	if err != nil {
+		return explanation{}, err
+	}
+	return explanation{Ranking: ranking, chosen: min(0, len(ranking.Candidates)-1)}, nil
+}
+
+func aroundOwnLaunch(ctx context.Context, l *resolve.Loaded) (explanation, error) {
+	own, err := ownShape(ctx, l.With(func(s *spec.Spec) { s.Candidates = nil }))
+	if err != nil {
+		return explanation{}, err
+	}
+	sweep, err := rank.NewSweepAround(ctx, l.With((*spec.Spec).OpenShape), own.Block)
+	if err != nil {
+		return explanation{}, err
+	}
+	ranking, err := sweep.RankWith(ctx, own)
+	if err != nil {
+		return explanation{}, err
+	}
+	return explanation{Ranking: ranking, chosen: ranking.Find(own)}, nil
+}
+
+// ownShape returns the site's block, with its grid if the sweep will choose others.
+func ownShape(ctx context.Context, l *resolve.Loaded) (advisor.Shape, error) {
+	narrowing, err := l.Narrowing()
+	if err != nil {
+		return advisor.Shape{}, diag.At(l.Position, err)
+	}
+	own := narrowing.Shapes[0]
+	if !l.Spec.Extent.IsGiven() || !l.Spec.Grid.IsGiven() {
+		return own, nil
+	}
+	sweep, err := rank.NewSweep(ctx, l)
+	if err != nil {
+		return own, err
+	}
+	grid, err := sweep.Scenarios[0].GridUnder(own.Block)
+	if len(sweep.Scenarios) == len(l.Fleet.Devices) { // Over several sizes no one grid stands for it.
+		own.Grid = launch.Given(grid)
+	}
+	return own, err
+}
+
+func (e *explanation) reject(r *result.Explain) {
+	r.Standing, r.Summary = result.StandsUnusable, "The launch cannot be used on "+e.where()+"."
+	r.Points = rank.NotesOf(e.Obstacles)
+	for _, dropped := range e.Dropped {
+		r.Points.Add(dropped.Code, "Block %s breaks the rule %s; 'gpucfg check' gives the figures and a fix.", dropped.Message, dropped.Code)
+	}
+	if len(e.Candidates) > 0 {
+		r.Summary += fmt.Sprintf(" Block %s can.", e.Candidates[0].Block)
+	}
+}

@@ -1,0 +1,60 @@
+package kernel
+
+import (
+	"slices"
+
+	"github.com/gpucfg/gpucfg/internal/artifact"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/fleet"
+	"github.com/gpucfg/gpucfg/internal/words"
+	"github.com/gpucfg/gpucfg/pkg/devices"
+)
+
+// Kernel is one kernel of a build, with its arguments. A launch without a build has a nil Kernel, which has no code.
+type Kernel struct {
+	Name string
+	// Args is the text of its arguments.
+	Args         string
+	capabilities []devices.Capability
+	loaded       []artifact.Loaded
+	progress     Progress
+	analyses     map[string]*Analysis
+}
+
+// On returns the kernel as one of the devices that it was loaded for gets it.
+func (k *Kernel) On(device devices.Device) artifact.Loaded {
+	if k == nil {
+		return artifact.Loaded{}
+	}
+	return k.loaded[slices.Index(k.capabilities, device.CC)]
+}
+
+// Notes says where the build's figures are not those of these devices.
+func (k *Kernel) Notes(audience diag.Audience, regsAreGiven bool, targets ...devices.Device) (notes diag.Notes) {
+	var foreign []string
+	var estimated []devices.Device
+	for _, device := range targets {
+		loaded := k.On(device)
+		for _, doubt := range loaded.Doubts {
+			notes.Add(diag.BuildDoubt, "About the kernel: %s.", doubt)
+		}
+		if loaded.Lack != nil {
+			foreign = append(foreign, device.ID)
+		}
+		if loaded.Estimated != "" && loaded.Regs.IsGiven() && !regsAreGiven {
+			estimated = append(estimated, device)
+		}
+	}
+	if len(foreign) > 0 {
+		notes.Add(diag.NoImage, "The build has no code that runs on %s; it is taken to be rebuilt for that.", words.Some(foreign))
+	}
+	if len(estimated) > 0 {
+		first, where := k.On(estimated[0]), ""
+		if len(targets) > 1 {
+			where = " on " + words.Some(fleet.Fleet{Devices: estimated}.IDs())
+		}
+		notes.Add(diag.EstimatedRegisters, "%s a thread%s, %s; a cubin or %s makes occupancy exact.",
+			words.Plural(first.Regs.Or(0), "register"), where, first.Estimated, audience.Name("regs"))
+	}
+	return notes
+}

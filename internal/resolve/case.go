@@ -1,0 +1,98 @@
+package resolve
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/formula"
+	"github.com/gpucfg/gpucfg/internal/kernel"
+	"github.com/gpucfg/gpucfg/internal/site"
+	"github.com/gpucfg/gpucfg/internal/spec"
+	"github.com/gpucfg/gpucfg/pkg/devices"
+	"github.com/gpucfg/gpucfg/pkg/launch"
+)
+
+// Case is a launch on one device, with its figures as bound formulas. It is what the rules judge and the advisor ranks.
+type Case struct {
+	check.Subject
+	Site *Loaded
+	// Analysis is nil until Analyze has run, and without PTX.
+	Analysis *kernel.Analysis
+	// Notes say what the analysis took for granted.
+	Notes diag.Notes
+	names *scope
+}
+
+// Binding says what a case leaves open. The zero Binding takes the launch as it is stated, over all its ranges.
+type Binding struct {
+	// At fixes the variables that vary.
+	At Point
+	// IsShapeOpen makes slots of the block, and of the grid unless one is given. ShapeSlots fills them.
+	IsShapeOpen bool
+	// Extent stands in for one that was not given.
+	Extent []int64
+}
+
+// Case binds the site to a device.
+func (l *Loaded) Case(device devices.Device, how Binding) (*Case, error) {
+	isAsStated := len(how.At) == 0 && !how.IsShapeOpen && how.Extent == nil
+	if last := l.overRanges; isAsStated && last != nil && !last.names.usedDevice {
+		return last.on(device), nil
+	}
+	c := &Case{Site: l, names: newScope(&l.Spec, launch.Given(device), how)}
+	if err := c.bind(); err != nil {
+		return nil, diag.At(l.Position, err)
+	}
+	if isAsStated {
+		if last := l.overRanges; last != nil && slices.EqualFunc(last.Space.Domains, c.Space.Domains, sameDomain) {
+			c.Space = last.Space
+		}
+		l.overRanges = c
+	}
+	return c.on(device), diag.At(l.Position, c.validateOverRanges())
+}
+
+// WithoutDevice binds what was asked for a command that needs neither a device nor a kernel.
+func WithoutDevice(asked spec.Spec) (*Case, error) {
+	l := &Loaded{Site: site.FromFlags(asked)}
+	c := &Case{Site: l, names: newScope(&l.Spec, launch.Optional[devices.Device]{}, Binding{})}
+	return c, c.bind()
+}
+
+// on returns a copy for a device, with the build's figures where none was given.
+func (c *Case) on(device devices.Device) *Case {
+	own, names := *c, *c.names
+	own.Device, own.names = device, &names
+	names.device = launch.Given(device)
+
+	built := c.Site.Kernel.On(device)
+	own.Regs = cmp.Or(c.Regs, constant(built.Regs))
+	own.StaticSmem = cmp.Or(c.StaticSmem, constant(built.StaticSmem))
+	own.Barriers = cmp.Or(c.Barriers, constant(built.Barriers))
+	own.RequiredBlock = cmp.Or(c.RequiredBlock, built.RequiredBlock)
+	if c.MaxThreads == nil {
+		own.MaxThreads, own.MinBlocks = constant(built.MaxThreads), constant(built.MinBlocks)
+	}
+	if cluster, given := built.Cluster.Get(); given && c.Cluster == nil {
+		own.Cluster = formula.Consts(cluster.X, cluster.Y, cluster.Z)
+	}
+	if size, given := built.DynamicSmem.Get(); given && c.DynamicSmem == nil {
+		own.DynamicSmem = formula.Const(size)
+		if size+built.StaticSmem.Or(0) > device.SmemPerBlock {
+			own.MaxDynamicSmem = cmp.Or(c.MaxDynamicSmem, own.DynamicSmem)
+		}
+	}
+	return &own
+}
+
+func constant(figure launch.Optional[int64]) *formula.Expr {
+	if number, given := figure.Get(); given {
+		return formula.Const(number)
+	}
+	return nil
+}
+
+// UsesSMs reports whether a formula has read the SM count.
+func (c *Case) UsesSMs() bool { return c.names.usedSMs }

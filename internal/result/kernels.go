@@ -1,0 +1,45 @@
+package result
+
+import "github.com/gpucfg/gpucfg/internal/artifact/image"
+
+// Kernels lists a build's kernels. Saved, it can be read again as a build.
+type Kernels struct {
+	Envelope
+	// Kernels has one entry for each kernel and target, in order of name.
+	Kernels []KernelResources `json:"kernels"`
+}
+
+// KernelResources is what one kernel uses on one target. What the files do not tell is nil.
+type KernelResources struct {
+	Name   string `json:"name"`
+	Symbol string `json:"symbol"`
+	// Variant is the start of the hash of a Triton kernel.
+	Variant string `json:"variant,omitempty"`
+	// Arch is such as sm_90, or compute_90 where there is only PTX.
+	Arch          string `json:"arch"`
+	Regs          *int64 `json:"regs"`
+	StaticSmem    *int64 `json:"static_smem"`
+	DynamicSmem   *int64 `json:"dynamic_smem,omitempty"`
+	LaunchBounds  *int64 `json:"launch_bounds,omitempty"`
+	RequiredBlock *Dims  `json:"required_block,omitempty"`
+	Cluster       *Dims  `json:"cluster,omitempty"`
+	Barriers      *int64 `json:"barriers,omitempty"`
+	StackBytes    *int64 `json:"stack_bytes,omitempty"`
+	SpillBytes    *int64 `json:"spill_bytes,omitempty"`
+	// PTX lists the targets for which the files have the kernel's PTX.
+	PTX []string `json:"ptx,omitempty"`
+	// Args is a template for --args.
+	Args string `json:"args,omitempty"`
+	// Unlinked figures are those of relocatable code, and can grow.
+	Unlinked bool `json:"unlinked,omitempty"`
+	// Note says why figures are missing or in doubt.
+	Note string `json:"note,omitempty"`
+}
+
+// Doubt says all that is not sure about the figures, or is empty.
+func (r KernelResources) Doubt() string {
+	if r.Unlinked && r.Note == "" {
+		return image.UnlinkedDoubt
+	}
+	return r.Note
+}

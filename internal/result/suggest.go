@@ -1,0 +1,85 @@
+package result
+
+import "github.com/gpucfg/gpucfg/internal/diag"
+
+// What times rest on.
+const (
+	GenericBasis  = "generic"
+	TracedBasis   = "traced"
+	MeasuredBasis = "measured"
+)
+
+// Confidence is how far estimated times can be trusted.
+type Confidence string
+
+// The levels of confidence.
+const (
+	HighConfidence   Confidence = "high"
+	MediumConfidence Confidence = "medium"
+	LowConfidence    Confidence = "low"
+)
+
+// Suggest is the advice for one kernel.
+type Suggest struct {
+	Envelope
+	Devices []string `json:"devices"`
+	// TimeBasis is generic, traced or measured.
+	TimeBasis  string     `json:"time_basis"`
+	Confidence Confidence `json:"confidence"`
+	// Kernel is the name of the kernel in --from, or empty.
+	Kernel string     `json:"kernel"`
+	Best   *Candidate `json:"best"`
+	// Extent is what the best candidate covers; it is empty if only a grid was given.
+	Extent []int64 `json:"extent"`
+	// ExtentAssumed says that no problem was given, so the grid is only an example.
+	ExtentAssumed bool        `json:"extent_assumed"`
+	Candidates    []Candidate `json:"candidates"`
+	// Legal and Tied count shapes, whatever --top is.
+	Legal int `json:"legal"`
+	Tied  int `json:"tied"`
+	// Obstacles say why nothing is legal, and what would change that.
+	Obstacles diag.Notes `json:"obstacles"`
+	// Constraints are what the kernel demands of a block, and Cures the changes to it that would gain more than any block.
+	Constraints diag.Notes `json:"constraints"`
+	Cures       diag.Notes `json:"cures"`
+	Assumptions diag.Notes `json:"assumptions"`
+	// Snippet is the launch and index lines to paste.
+	Snippet []string `json:"snippet"`
+}
+
+// Candidate is a block, with its launch on the device where it does worst.
+type Candidate struct {
+	Block  Dims   `json:"block"`
+	Layout string `json:"layout"`
+	Outcome
+	// MeasuredUS is the time in --measured, if it has the shape.
+	MeasuredUS *float64 `json:"measured_us,omitempty"`
+	// Slowdown is its time over the best's. It is nil if measured times decide, and it has none.
+	Slowdown  *float64   `json:"-"`
+	Tied      bool       `json:"tied"`
+	Reasons   diag.Notes `json:"reasons"`
+	PerDevice []Outcome  `json:"per_device"`
+}
+
+// Outcome is a candidate on one device, at one value of each variable.
+type Outcome struct {
+	Device      string           `json:"device"`
+	Vars        map[string]int64 `json:"vars"`
+	Grid        Dims             `json:"grid"`
+	DynamicSmem int64            `json:"dynamic_smem"`
+	BlocksPerSM int64            `json:"blocks_per_sm"`
+	Occupancy   float64          `json:"occupancy"`
+	Waves       float64          `json:"waves"`
+	TimeUS      float64          `json:"time_us"`
+	Bottleneck  string           `json:"bottleneck"`
+	// Loss is the time over the best shape's here, averaged over the kinds of work.
+	Loss float64 `json:"loss"`
+}
+
+// Status is StatusRejected if no launch is legal.
+func (r Suggest) Status() Status {
+	if r.Best == nil {
+		return StatusRejected
+	}
+	return StatusFine
+}

@@ -1,0 +1,130 @@
+package result
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/tie"
+	"github.com/gpucfg/gpucfg/internal/tune"
+	"github.com/gpucfg/gpucfg/pkg/launch"
+)
+
+// Why a shape is timed, besides the model's liking it.
+const (
+	YoursRole = "yours" // it is --block
+	UsualRole = "usual" // it has 256 threads, and there is no --block
+)
+
+// Tune is what was measured. Saved, it is a file for --measured.
+type Tune struct {
+	Envelope
+	GPU    AttachedGPU `json:"gpu"`
+	Kernel TunedKernel `json:"kernel"`
+	Extent []int64     `json:"extent"`
+	Method TuneMethod  `json:"method"`
+	// Best is the fastest shape that is safe and gave the right results, or nil.
+	Best *TimedShape `json:"best"`
+	// Shapes are the timed ones, fastest first, and then the others.
+	Shapes []TimedShape `json:"shapes"`
+	// Safe counts the shapes that --all would time.
+	Safe int `json:"safe"`
+	// Stopped says why the measuring ended early, or is empty.
+	Stopped     string     `json:"stopped"`
+	Obstacles   diag.Notes `json:"obstacles"`
+	Assumptions diag.Notes `json:"assumptions"`
+}
+
+// TunedKernel is the kernel that ran.
+type TunedKernel struct {
+	Name   string `json:"name"`
+	Symbol string `json:"symbol"`
+	// Hash is the SHA-256 of the PTX that holds it, or without PTX of the cubin.
+	Hash       string `json:"hash"`
+	Args       string `json:"args"`
+	Regs       int64  `json:"regs"`
+	StaticSmem int64  `json:"static_smem"`
+}
+
+// TuneMethod is how the times were taken.
+type TuneMethod struct {
+	Rounds int  `json:"rounds"`
+	Cold   bool `json:"cold"`
+	// Tolerance is nil where each type had its own.
+	Tolerance   *float64 `json:"tolerance"`
+	Description string   `json:"description"`
+}
+
+// TimedShape is one shape.
+type TimedShape struct {
+	Block       Dims  `json:"block"`
+	Grid        Dims  `json:"grid"`
+	DynamicSmem int64 `json:"dynamic_smem"`
+	BlocksPerSM int64 `json:"blocks_per_sm"`
+	// Role is yours, usual or empty. IsReference marks the shape with whose results the others' were compared.
+	Role        string `json:"role"`
+	IsReference bool   `json:"is_reference"`
+	// Status is ok, differs, overruns, faults, hangs, refused, unsafe or not-run.
+	Status string `json:"status"`
+	Detail string `json:"detail"`
+	// TimeUS is the median of Rounds timings, and nil if there is none.
+	TimeUS      *float64 `json:"time_us"`
+	MinUS       *float64 `json:"min_us"`
+	MaxUS       *float64 `json:"max_us"`
+	Rounds      int      `json:"rounds"`
+	PredictedUS float64  `json:"predicted_us"`
+	Tied        bool     `json:"tied"`
+}
+
+// UnsafeStatus is that of a shape which gave the right results, though the code shows that it need not.
+const UnsafeStatus = "unsafe"
+
+// IsUsable reports whether the shape was timed and can be recommended.
+func (s TimedShape) IsUsable() bool { return s.Status == string(tune.Agrees) && s.TimeUS != nil }
+
+// IsWrong reports whether something speaks against the shape.
+func (s TimedShape) IsWrong() bool {
+	return s.Status != string(tune.Agrees) && s.Status != string(tune.NotRun)
+}
+
+// Status is StatusUnable if the measuring stopped early, and StatusRejected if a shape was wrong or none is legal.
+func (r Tune) Status() Status {
+	switch {
+	case r.Stopped != "":
+		return StatusUnable
+	case r.Best == nil || slices.ContainsFunc(r.Shapes, TimedShape.IsWrong):
+		return StatusRejected
+	}
+	return StatusFine
+}
+
+// Warning is what belongs on stderr, whatever the format.
+func (r Tune) Warning() string {
+	if r.Stopped == "" {
+		return ""
+	}
+	return "the measuring stopped, and the timings so far are kept: " + r.Stopped
+}
+
+// CaseName is how a CSV names a kernel at a size.
+func CaseName(kernel string, extent []int64, grid launch.Dim3) string {
+	if len(extent) == 0 {
+		return kernel + "-" + grid.String()
+	}
+	return kernel + "-" + strings.Trim(strings.ReplaceAll(fmt.Sprint(extent), " ", "x"), "[]")
+}
+
+// CaseName is the name of what was measured, in a CSV.
+func (r Tune) CaseName() string {
+	return CaseName(r.Kernel.Name, r.Extent, launch.Dim(r.Shapes[0].Grid[:]...))
+}
+
+// Time is not known for a shape that is not usable.
+func (s TimedShape) Time() tie.Time {
+	if !s.IsUsable() {
+		return tie.Time{}
+	}
+	return tie.Measured(*s.TimeUS, *cmp.Or(s.MinUS, s.TimeUS))
+}

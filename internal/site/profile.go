@@ -1,0 +1,115 @@
+package site
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpucfg/gpucfg/internal/artifact"
+	"github.com/gpucfg/gpucfg/internal/artifact/profile"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/spec"
+	"github.com/gpucfg/gpucfg/pkg/devices"
+	"github.com/gpucfg/gpucfg/pkg/launch"
+)
+
+// fromProfile states a profile's launches. Without --from, --kernel picks among them.
+func (r Reader) fromProfile(file string, recorded []profile.Launch, asked *spec.Spec) (all []Site, err error) {
+	known, err := r.Fleets.Catalogue(asked)
+	if err != nil {
+		return nil, err
+	}
+	names, err := wantedKernels(recorded, asked.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	totalUS := 0.0
+	for _, l := range recorded {
+		totalUS += l.TimeUS
+	}
+	products, taken := known.Products(), map[string]int{}
+	for _, l := range recorded {
+		name, isWanted := names[l.Kernel]
+		if !isWanted {
+			continue
+		}
+		s := Site{Name: name, Position: diag.Position{File: file}, Cost: &result.Profiled{Calls: l.Calls}, RanOn: l.GPU.CC}
+		taken[name]++
+		if taken[name] > 1 {
+			s.Name += "#" + strconv.Itoa(taken[name])
+		}
+		if totalUS > 0 {
+			s.Cost.TimeUS, s.Cost.Share = new(l.TimeUS), new(l.TimeUS/totalUS)
+		}
+		s.stateDevice(l.GPU, products)
+		s.stateLaunch(l, products[0].SmemPerBlock, asked.From.IsGiven())
+		all = append(all, s)
+	}
+	return all, nil
+}
+
+// wantedKernels returns the names of the kernels that match, by their symbols.
+func wantedKernels(recorded []profile.Launch, wanted spec.Value[string]) (map[string]string, error) {
+	var symbols []string
+	seen := map[string]bool{}
+	for _, l := range recorded {
+		if !seen[l.Kernel] {
+			seen[l.Kernel] = true
+			symbols = append(symbols, l.Kernel)
+		}
+	}
+	symbols, err := artifact.MatchAmong(symbols, wanted.Value)
+	if err != nil {
+		return nil, wanted.Errorf("%w", err)
+	}
+	names := map[string]string{}
+	for _, symbol := range symbols {
+		names[symbol] = artifact.Name(symbol)
+	}
+	return names, nil
+}
+
+func (s *Site) stateLaunch(l profile.Launch, smemWithoutOptIn int64, hasBuild bool) {
+	origin, into := diag.Origin{Position: s.Position}, &s.Spec
+	into.Grid = spec.StatedDims("grid", origin, launch.Given(l.Grid))
+	into.Block = spec.StatedDims("block", origin, launch.Given(l.Block))
+	into.StaticSmem = spec.StatedNumber("static-smem", origin, l.StaticSmem)
+	into.DynamicSmem = spec.StatedNumber("dynamic-smem", origin, l.DynamicSmem)
+	// It ran, so it had opted in to whatever it needed.
+	if l.DynamicSmem.Or(0) > 0 && l.DynamicSmem.Or(0)+l.StaticSmem.Or(0) > smemWithoutOptIn {
+		into.MaxDynamicSmem = spec.StatedNumber("max-dynamic-smem", origin, l.DynamicSmem)
+	}
+	if l.Cluster.IsGiven() {
+		into.Cluster = spec.StatedDims("cluster", origin, l.Cluster)
+		into.NonPortableCluster = spec.Stated("non-portable-cluster", origin, true)
+	}
+	if hasBuild {
+		into.Kernel = spec.Stated("kernel", origin, l.Kernel)
+	} else {
+		into.Regs = spec.StatedNumber("regs", origin, l.Regs)
+	}
+	if l.Rounded {
+		s.Notes.Add(diag.ProfiledFigures, "The profile rounds shared memory; 'ncu --print-units base' gives it to the byte.")
+	}
+	if l.Flattened {
+		s.Notes.Add(diag.ProfiledFigures, "The profile has no sides, so grid and block are taken as 1D; 'ncu --page raw' has them.")
+	}
+}
+
+// stateDevice names the product, if the database has just that one, or else the capability and the SM count.
+func (s *Site) stateDevice(gpu profile.GPU, products []devices.Device) {
+	origin := diag.Origin{Position: s.Position}
+	at := slices.IndexFunc(products, func(p devices.Device) bool {
+		return strings.EqualFold(p.Name, gpu.Name) && p.CC == gpu.CC && (p.SMs == gpu.SMs || gpu.SMs == 0)
+	})
+	switch {
+	case at >= 0:
+		s.Spec.GPU = spec.List[string]{spec.Stated("gpu", origin, products[at].ID)}
+	case gpu.CC.Major > 0:
+		s.Spec.CC = spec.List[string]{spec.Stated("cc", origin, gpu.CC.String())}
+		if gpu.SMs > 0 {
+			s.Spec.SMs = spec.Stated("sms", origin, gpu.SMs)
+		}
+	}
+}

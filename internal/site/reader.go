@@ -1,0 +1,121 @@
+package site
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/gpucfg/gpucfg/internal/artifact"
+	"github.com/gpucfg/gpucfg/internal/fleet"
+	"github.com/gpucfg/gpucfg/internal/nearest"
+	"github.com/gpucfg/gpucfg/internal/spec"
+	"github.com/gpucfg/gpucfg/internal/textfile"
+	"github.com/gpucfg/gpucfg/internal/words"
+)
+
+// Reader reads the files that hold launches.
+type Reader struct {
+	// Stdin is read for the file "-".
+	Stdin  io.Reader
+	Fleets *fleet.Chooser
+	// Rules are the names that a launch may waive.
+	Rules []string
+}
+
+// All returns the launches of the files, or that of the flags if they give a shape, or else those of the default file.
+// With an error it still returns the launches that could be read.
+func (r Reader) All(asked spec.Spec, files []string) ([]Site, error) {
+	hasShape := asked.Grid.IsGiven() || asked.Block.IsGiven()
+	if len(files) == 0 && !asked.Launch.IsGiven() && hasShape {
+		return []Site{FromFlags(asked)}, nil
+	}
+	return r.fromFiles(asked, files)
+}
+
+// One is for the commands that are about one launch: that of a file if any is named, else that of the flags.
+func (r Reader) One(asked spec.Spec, files []string) (Site, error) {
+	if len(files) == 0 && !asked.Launch.IsGiven() {
+		return FromFlags(asked), nil
+	}
+	sites, err := r.fromFiles(asked, files)
+	if err != nil {
+		return Site{}, err
+	}
+	if len(sites) > 1 {
+		return Site{}, fmt.Errorf("choose one of %s launches with --launch: %s", words.Count(int64(len(sites))), words.Some(namesOf(sites)))
+	}
+	return sites[0], nil
+}
+
+func namesOf(sites []Site) (names []string) {
+	for i := range sites {
+		names = append(names, sites[i].Name)
+	}
+	return names
+}
+
+// fromFiles puts the flags over each launch of the files, and the settings under it.
+func (r Reader) fromFiles(asked spec.Spec, files []string) ([]Site, error) {
+	sites, err := r.readAll(&asked, files)
+	flags, settings := asked.Split()
+	for i := range sites {
+		own := flags
+		if sites[i].Cost != nil {
+			own.Kernel = spec.Value[string]{} // It has picked the launches.
+		}
+		sites[i].Spec = own.Over(sites[i].Spec.Over(settings))
+	}
+	wanted := asked.Launch
+	if err != nil || !wanted.IsGiven() {
+		return sites, err
+	}
+	names := namesOf(sites)
+	sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Name != wanted.Value })
+	if len(sites) == 0 {
+		return nil, wanted.Errorf("there is no launch named %q%s", wanted.Value, nearest.Hint(wanted.Value, names))
+	}
+	return sites, nil
+}
+
+func (r Reader) readAll(asked *spec.Spec, files []string) (all []Site, err error) {
+	if len(files) == 0 {
+		all, err = r.read(DefaultFile, asked)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("there is no %s here; name a launch file, write one with 'gpucfg init', or give --grid and --block", DefaultFile)
+		}
+		return all, err
+	}
+	var errs []error
+	for i, file := range files {
+		if !slices.Contains(files[:i], file) {
+			sites, err := r.read(file, asked)
+			all = append(all, sites...)
+			errs = append(errs, err)
+		}
+	}
+	return all, errors.Join(errs...)
+}
+
+// read tells the kinds of file apart by their content.
+func (r Reader) read(path string, asked *spec.Spec) ([]Site, error) {
+	name, stream := "<stdin>", r.Stdin
+	if path != "-" {
+		file, err := textfile.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }() // it was only read
+		name, stream = path, file
+	}
+	recorded, text, err := artifact.ReadProfile(name, stream, maxFileBytes)
+	switch {
+	case err != nil:
+		return nil, err
+	case recorded != nil:
+		return r.fromProfile(name, recorded, asked)
+	}
+	return parseLaunchFile(name, filepath.Dir(path), text, r.Rules)
+}

@@ -1,0 +1,83 @@
+// Package site says where launches come from. Flags, launch files and profiles all give the same Site, and
+// a new source of launches is one more reader here.
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/spec"
+	"github.com/gpucfg/gpucfg/pkg/devices"
+)
+
+// Site is one launch, as its source states it.
+type Site struct {
+	Name string
+	// Position is where it is stated. It is empty for a launch of flags.
+	Position diag.Position
+	Spec     spec.Spec
+	Audience diag.Audience
+	// Source is where the code launches it. Its File is empty if that is not known.
+	Source diag.Position
+	// Contains are texts that the source must hold.
+	Contains []Excerpt
+	Waivers  []Waiver
+	// Cost is nil unless the launch was seen to run. RanOn is then the capability that ran it, if that is known.
+	Cost  *result.Profiled
+	RanOn devices.Capability
+	// Notes say what the source leaves open.
+	Notes diag.Notes
+}
+
+// Excerpt is a text of the source, and where the launch file quotes it.
+type Excerpt struct {
+	Text     string
+	Position diag.Position
+}
+
+// Waiver allows a launch to break a rule.
+type Waiver struct {
+	Rule, Reason string
+	Position     diag.Position
+}
+
+// FromFlags returns the launch that flags describe.
+func FromFlags(asked spec.Spec) Site { return Site{Name: "launch", Spec: asked} }
+
+// Waiver returns the waiver of a rule, or nil.
+func (s *Site) Waiver(rule string) *Waiver {
+	at := slices.IndexFunc(s.Waivers, func(w Waiver) bool { return w.Rule == rule })
+	if at < 0 {
+		return nil
+	}
+	return &s.Waivers[at]
+}
+
+// NotesOn says what the source leaves open about the launch on a device.
+func (s *Site) NotesOn(device devices.Device) diag.Notes {
+	notes := slices.Clone(s.Notes)
+	if s.RanOn.Major > 0 && s.RanOn != device.CC && !s.Spec.From.IsGiven() {
+		notes.Add(diag.ProfiledFigures,
+			"The kernels and their registers are those profiled on cc %s; a library may choose others on another GPU.", s.RanOn)
+	}
+	return notes
+}
+
+// Require returns an error unless a key that a command needs was given.
+func (s *Site) Require(command, key string, value *spec.Source) error {
+	switch {
+	case value.IsGiven():
+		return nil
+	case s.Position.File == "":
+		return fmt.Errorf("%s needs --%s", command, key)
+	}
+	return diag.At(s.Position, fmt.Errorf("the launch %q has no %s", s.Name, key))
+}
+
+// RequireShape is Require for the grid and the block.
+func (s *Site) RequireShape(command string) error {
+	return cmp.Or(s.Require(command, "grid", s.Spec.Grid.Source), s.Require(command, "block", s.Spec.Block.Source))
+}

@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gpucfg/gpucfg/internal/cuda"
+	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/trace/args"
+	"github.com/gpucfg/gpucfg/internal/tune"
+	"github.com/gpucfg/gpucfg/pkg/launch"
+)
+
+const (
+	rounds          = 5
+	leastFlushBytes = 32 << 20
+)
+
+// Job gives the measuring its code, its arguments and its shapes.
+func (p *Plan) Job() (job tune.Job, err error) {
+	l, device := p.scenario.Site, p.scenario.Device
+	loaded := l.Kernel.On(device)
+	if loaded.Code == nil {
+		return job, l.Spec.From.Last().Errorf(
+			"there is no cubin or PTX of %s that runs on %s (cc %s); a log, a profile and relocatable code cannot be run",
+			l.Kernel.Name, device.ID, device.CC)
+	}
+	job = tune.Job{Rounds: rounds, Tolerance: l.Spec.Tolerance.Value, Ordinal: l.Fleet.Local[0].Ordinal, Symbol: loaded.Symbol}
+	if job.Code, err = loaded.Code(); err != nil {
+		return job, err
+	}
+	if job.Binding, err = p.binding(); err != nil {
+		return job, l.ArgumentError(err)
+	}
+	if l.Spec.Cold.Value {
+		job.FlushBytes = max(leastFlushBytes, 3*device.L2Bytes)
+	}
+	for _, shape := range p.shapes {
+		job.Shapes = append(job.Shapes, shape.forDriver())
+	}
+	return job, nil
+}
+
+// binding returns arguments that a real launch can take: no size is open, and no value that matters is made up.
+func (p *Plan) binding() (binding args.Binding, err error) {
+	s := p.scenario
+	if s.Analysis != nil {
+		binding, err = s.Analysis.Traced.Binding, s.Analysis.NeedsValues()
+	} else {
+		list, parseErr := s.Arguments()
+		binding, err = args.BindUntyped(s.Site.Kernel.On(s.Device).ParamBytes, list)
+		err = cmp.Or(parseErr, err)
+	}
+	for _, buffer := range binding.Buffers {
+		if buffer.Bytes == 0 && err == nil {
+			err = fmt.Errorf("tune must know the type and size of argument %d, counting from 0, as in '%[1]d=f32[1000]'", buffer.Position)
+		}
+	}
+	return binding, err
+}
+
+func (p planned) forDriver() cuda.Shape {
+	l := p.Launch
+	return cuda.Shape{
+		Grid: l.Grid, Block: l.Block, DynamicSmem: l.DynamicSmem, Cluster: l.Cluster.Or(launch.Dim3{}),
+		MaxDynamicSmem: p.Kernel.MaxDynamicSmem.Or(0), Carveout: result.IfGiven(p.Kernel.Carveout),
+		NonPortableCluster: l.NonPortableCluster, Cooperative: l.Cooperative,
+	}
+}

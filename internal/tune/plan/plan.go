@@ -1,0 +1,141 @@
+// Package plan chooses the shapes that tune times, makes the job for them, and records what was measured.
+package plan
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/rank"
+	"github.com/gpucfg/gpucfg/internal/resolve"
+	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/spec"
+	"github.com/gpucfg/gpucfg/internal/tune"
+	"github.com/gpucfg/gpucfg/pkg/advisor"
+)
+
+const defaultTimed = 8
+
+// Plan is what will be timed. The first shape's results are the reference.
+type Plan struct {
+	scenario rank.Scenario
+	shapes   []planned
+	// safe counts the shapes that could have been timed.
+	safe int
+	// obstacles say why there is no shape.
+	obstacles, notes diag.Notes
+}
+
+// planned is a shape to time.
+type planned struct {
+	advisor.Outcome
+	role string
+}
+
+// New plans the timing of a site on its one attached GPU.
+func New(ctx context.Context, l *resolve.Loaded) (*Plan, error) {
+	p := &Plan{}
+	if l.HasOneBlock() {
+		if err := p.addYours(ctx, l); err != nil {
+			return nil, err
+		}
+		l = l.With((*spec.Spec).OpenShape)
+	}
+	ranking, err := p.rank(ctx, l.With(func(s *spec.Spec) { s.Candidates = nil }))
+	if err != nil {
+		return nil, err
+	}
+	safe := shapesOf(ranking)
+	p.safe = len(safe)
+	p.add(safe[:min(1, len(safe))]...)
+	if l.Spec.Candidates.IsGiven() {
+		forced, err := p.rank(ctx, l)
+		if err == nil {
+			p.add(shapesOf(forced)...)
+		}
+		return p, err
+	}
+	if at := ranking.Find(advisor.Shape{Block: ranking.UsualBlock()}); at >= 0 && p.shapes[0].role != result.YoursRole {
+		p.add(safe[at])
+		p.shapes[slices.IndexFunc(p.shapes, safe[at].isSame)].role = result.UsualRole
+	}
+	if count := l.Spec.Top.OrElse(defaultTimed); l.Spec.All.Value || count == 0 {
+		p.add(safe...)
+	} else {
+		p.spread(safe, int(count))
+	}
+	return p, nil
+}
+
+// IsEmpty reports whether no shape is legal.
+func (p *Plan) IsEmpty() bool { return len(p.shapes) == 0 }
+
+// rank orders every legal shape by the model, whatever was measured before.
+func (p *Plan) rank(ctx context.Context, l *resolve.Loaded) (*rank.Ranking, error) {
+	sweep, err := rank.NewSweep(ctx, l.With(func(s *spec.Spec) { s.Measured = spec.Value[string]{} }))
+	switch {
+	case err != nil:
+		return nil, err
+	case sweep.IsExtentAssumed:
+		return nil, errors.New("tune needs --n or --grid")
+	case len(sweep.Scenarios) > 1:
+		return nil, errors.New("tune measures one size: give each --var one value")
+	}
+	ranking, err := sweep.Rank(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	p.scenario, p.obstacles = sweep.Scenarios[0], rank.NotesOf(ranking.Obstacles)
+	p.notes.Merge(ranking.DroppedNotes())
+	return ranking, nil
+}
+
+func shapesOf(ranking *rank.Ranking) (all []planned) {
+	for _, candidate := range ranking.Candidates {
+		all = append(all, planned{Outcome: candidate.Outcomes[0]})
+	}
+	return all
+}
+
+// addYours puts the user's present launch first, safe or not.
+func (p *Plan) addYours(ctx context.Context, l *resolve.Loaded) error {
+	ranking, err := p.rank(ctx, l.With(func(s *spec.Spec) {
+		s.Candidates, s.BlockRule = nil, spec.Stated("block-rule", diag.Origin{}, spec.AnyBlock)
+	}))
+	if err != nil {
+		return err
+	}
+	if len(ranking.Candidates) == 0 {
+		return l.Spec.Block.Errorf("it cannot be timed: %s", p.obstacles[0].Message)
+	}
+	p.add(planned{ranking.Candidates[0].Outcomes[0], result.YoursRole})
+	return nil
+}
+
+func (p planned) isSame(other planned) bool {
+	return p.Launch.Block == other.Launch.Block && p.Launch.Grid == other.Launch.Grid
+}
+
+func (p *Plan) add(shapes ...planned) {
+	for _, shape := range shapes {
+		if !slices.ContainsFunc(p.shapes, shape.isSame) {
+			p.shapes = append(p.shapes, shape)
+		}
+	}
+}
+
+func (p *Plan) spread(safe []planned, count int) {
+	all := slices.Concat(p.shapes, slices.DeleteFunc(slices.Clone(safe), func(shape planned) bool { return slices.ContainsFunc(p.shapes, shape.isSame) }))
+	var predictions []tune.Prediction
+	var chosen []int
+	for i, shape := range all {
+		predictions = append(predictions, tune.Prediction{Grid: shape.Launch.Grid, Block: shape.Launch.Block, TimeUS: shape.Result.TimeUS})
+		if i < len(p.shapes) {
+			chosen = append(chosen, i)
+		}
+	}
+	for _, at := range tune.Choose(predictions, chosen, count) {
+		p.add(all[at])
+	}
+}

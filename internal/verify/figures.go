@@ -1,0 +1,89 @@
+package verify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/resolve"
+	"github.com/gpucfg/gpucfg/pkg/devices"
+	"github.com/gpucfg/gpucfg/pkg/launch"
+)
+
+// figures applies the rules of package check to a launch on one device, and reports whether it reads the SM count.
+func (j *Judge) figures(ctx context.Context, l *resolve.Loaded, device devices.Device) (*Judgement, bool, error) {
+	c, err := l.Case(device, resolve.Binding{})
+	if err != nil {
+		return nil, false, err
+	}
+	if !isNeverLaunched(c) {
+		if err := c.Analyze(ctx); err != nil {
+			return nil, false, err
+		}
+	}
+	judged := &Judgement{Site: l, Device: device}
+	judged.Notes.Merge(l.BuildNotes(device), c.Notes)
+	if judged.Launch, err = onlyLaunch(c); err != nil {
+		return nil, false, err
+	}
+	ruled, err := check.Run(c.Subject)
+	if err == nil && l.Spec.Perf.Value && !ruled.Verdict.Fails() {
+		ruled, err = j.withSpeed(ctx, c, judged)
+	}
+	judged.Verdict, judged.Safe = ruled.Verdict, ruled.Safe
+	for _, f := range ruled.Findings {
+		judged.Findings = append(judged.Findings, placed(f, c))
+	}
+	for _, note := range ruled.Assumptions {
+		judged.Notes.Add(note.Code, "%s", diag.Sentence(note.Message))
+	}
+	return judged, c.UsesSMs(), err
+}
+
+func (j *Judge) withSpeed(ctx context.Context, c *resolve.Case, judged *Judgement) (check.Result, error) {
+	comparison, notes, err := j.Compare(ctx, c)
+	if err != nil {
+		return check.Result{}, err
+	}
+	judged.Notes.Merge(notes)
+	c.Comparison = comparison
+	return check.Run(c.Subject)
+}
+
+// onlyLaunch evaluates a case that has no ranges, so that a figure without a value is reported under its own key.
+func onlyLaunch(c *resolve.Case) (only launch.Optional[launch.Launch], err error) {
+	if len(c.Space.Domains) > 0 {
+		return only, nil
+	}
+	numbers, err := c.Evaluate(nil)
+	if err == nil {
+		return launch.Given(numbers.Launch), nil
+	}
+	// A launch that never happens need not have figures: its guard may be what prevents a division by zero.
+	if isNeverLaunched(c) {
+		return only, nil
+	}
+	return only, err
+}
+
+// placed points a finding at the value which it is about.
+func placed(f check.Finding, c *resolve.Case) Finding {
+	found := Finding{Finding: f, Point: c.PointAt(f.At)}
+	if sources := c.Site.Spec.Sources(f.Key); len(sources) > 0 {
+		found.Position = sources[min(f.KeyIndex, len(sources)-1)].Origin.Position
+	}
+	return found
+}
+
+// Refusals returns why the driver would not run a case of one size, whatever its kernel computes.
+func Refusals(s check.Subject) ([]check.Finding, error) {
+	s.Constraints, s.Extent, s.When, s.Asserts = nil, nil, nil, nil
+	ruled, err := check.Run(s)
+	return slices.DeleteFunc(ruled.Findings, func(f check.Finding) bool { return f.Verdict != check.Refused }), err
+}
+
+func isNeverLaunched(c *resolve.Case) bool {
+	when, isConstant := c.When.Constant()
+	return isConstant && when.Sign() == 0
+}

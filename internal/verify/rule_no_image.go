@@ -1,0 +1,37 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpucfg/gpucfg/internal/artifact/image"
+	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/words"
+)
+
+func noImage() siteRule {
+	return siteRule{Rule{
+		check.Rule{Name: "no-image", Severity: check.Error, Summary: "The build must have machine code or PTX that runs on the GPU."},
+		check.Example{"{gpu: t4, grid: 200, block: 256, from: k-sm80.ptx}", "{gpu: t4, grid: 200, block: 256, from: k-sm75.ptx}"},
+	}, findMissingImage}
+}
+
+// findMissingImage reports a named device on which none of the build's code runs.
+func findMissingImage(_ *Judge, judged *Judgement) []Finding {
+	lack := judged.Site.Kernel.On(judged.Device).Lack
+	if !judged.Site.Fleet.IsNamed || lack == nil || lack.Origin == image.Sample {
+		return nil
+	}
+	judged.Notes = slices.DeleteFunc(judged.Notes, func(note diag.Note) bool { return note.Code == diag.NoImage })
+	own, at := image.ArchOf(judged.Device.CC), judged.Site.Spec.From.Last().Origin.Position
+	message := fmt.Sprintf("the build has no code for %s, only for %s", own, words.List(lack.Targets, "and"))
+	fix := fmt.Sprintf("add -gencode arch=%s,code=%s, or %d to CMAKE_CUDA_ARCHITECTURES", own.Virtual(), own, own.Number)
+	if lack.Origin == image.Listing {
+		return []Finding{finding(check.Unknown, at,
+			message+"; it runs only if it embeds PTX, which this file does not show", "give the binary to --from, or "+fix)}
+	}
+	f := finding(check.Refused, at, message, fix)
+	f.CUDAErrors = []string{"cudaErrorNoKernelImageForDevice"}
+	return []Finding{f}
+}

@@ -1,0 +1,74 @@
+package verify
+
+import (
+	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/diag"
+)
+
+// Rule is a rule with an example.
+type Rule struct {
+	check.Rule
+	Example check.Example
+}
+
+// siteRule is about what is around a launch, where the rules of package check are about its figures.
+type siteRule struct {
+	Rule
+	// find returns what one launch on one device breaks.
+	find func(*Judge, *Judgement) []Finding
+}
+
+func siteRules() []siteRule { return []siteRule{noImage(), unknownSMs(), sourceDrift()} }
+
+func (r siteRule) apply(j *Judge, all []*Judgement) {
+	for _, judged := range all {
+		found := r.find(j, judged)
+		for i := range found {
+			found[i].Rule = r.Name
+		}
+		judged.Findings = append(found, judged.Findings...)
+	}
+}
+
+// finding is one of a rule about sites, whose severity follows from its verdict.
+func finding(verdict check.Verdict, at diag.Position, message, fix string) Finding {
+	f := Finding{Finding: check.Finding{Severity: check.Warning, Verdict: verdict, Message: message, Fix: diag.Fix{Text: fix}}, Position: at}
+	if verdict.Fails() {
+		f.Severity = check.Error
+	}
+	return f
+}
+
+// fileFinding is a finding that is mended in the launch file, not in the code.
+func fileFinding(verdict check.Verdict, at diag.Position, message, fix string) Finding {
+	f := finding(verdict, at, message, fix)
+	f.IsAboutFile = true
+	return f
+}
+
+func ownRules() (all []Rule) {
+	for _, r := range siteRules() {
+		all = append(all, r.Rule)
+	}
+	return append(all, unusedWaiver())
+}
+
+// Rules lists every rule, with its example.
+func Rules() (all []Rule, err error) {
+	examples, err := check.Examples()
+	for _, r := range check.Rules() {
+		all = append(all, Rule{r, examples[r.Name]})
+	}
+	return append(all, ownRules()...), err
+}
+
+// RuleNames lists the name of every rule.
+func RuleNames() (names []string) {
+	for _, r := range check.Rules() {
+		names = append(names, r.Name)
+	}
+	for _, r := range ownRules() {
+		names = append(names, r.Name)
+	}
+	return names
+}
