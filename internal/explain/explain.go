@@ -98,8 +98,8 @@ func ownShape(ctx context.Context, l *resolve.Loaded) (advisor.Shape, error) {
 func (e *explanation) reject(r *result.Explain) {
 	r.Standing, r.Summary = result.StandsUnusable, "The launch cannot be used on "+e.where()+"."
 	r.Points = rank.NotesOf(e.Obstacles)
-	for _, dropped := range e.Dropped {
-		r.Points.Add(dropped.Code, "Block %s breaks the rule %s; 'gpucfg check' gives the figures and a fix.", dropped.Message, dropped.Code)
+	if len(r.Points) == 0 {
+		r.Points = rank.NotesOf(e.Dropped)
 	}
 	if len(e.Candidates) > 0 {
 		r.Summary += fmt.Sprintf(" Block %s can.", e.Candidates[0].Block)

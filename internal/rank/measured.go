@@ -116,6 +116,8 @@ func (t *timings) addUnswept(ctx context.Context, request advisor.Request, advic
 		return nil
 	}
 	more, err := advisor.Suggest(ctx, request)
-	advice.Candidates, advice.Dropped = append(advice.Candidates, more.Candidates...), append(advice.Dropped, more.Dropped...)
+	advice.Candidates = append(advice.Candidates, more.Candidates...)
+	advice.Dropped = append(advice.Dropped, more.Dropped...)
+	advice.Refusals = append(advice.Refusals, more.Refusals...)
 	return err
 }

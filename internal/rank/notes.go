@@ -56,8 +56,15 @@ func (s *Sweep) sizeNotes() (notes diag.Notes) {
 // DroppedNotes names the first few of the user's candidates that are not legal.
 func (r *Ranking) DroppedNotes() (notes diag.Notes) {
 	var names []string
-	for _, reason := range r.Dropped {
-		names = append(names, fmt.Sprintf("%s [%s]", reason.Message, reason.Code))
+	for _, refusal := range r.Refusals {
+		name := refusal.Shape.Block.String()
+		if grid, given := refusal.Shape.Grid.Get(); given {
+			name += "@" + grid.String()
+		}
+		if len(r.Scenarios) > 1 {
+			name += " on " + r.Scenarios[refusal.Target].Target.Name
+		}
+		names = append(names, fmt.Sprintf("%s [%s]", name, refusal.Rule))
 	}
 	const named = 4
 	if len(names) > named {

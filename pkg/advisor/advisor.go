@@ -24,18 +24,22 @@ func Suggest(ctx context.Context, request Request) (Advice, error) {
 			}
 		}
 	}
+	var advice Advice
+	if len(request.Shapes) > 0 {
+		advice.Refusals = s.refusals()
+		if advice.Dropped, err = s.dropped(); err != nil {
+			return Advice{}, err
+		}
+	}
 	if len(s.entries) == 0 {
-		obstacles, err := s.obstacles()
-		return Advice{Obstacles: obstacles}, err
+		advice.Obstacles, err = s.obstacles()
+		return advice, err
 	}
 	if err := s.simulate(ctx); err != nil {
 		return Advice{}, err
 	}
 	s.rank()
-	advice := Advice{Legal: len(s.entries), Tied: len(s.tied())}
-	if len(request.Shapes) > 0 {
-		advice.Dropped = s.dropped()
-	}
+	advice.Legal, advice.Tied = len(s.entries), len(s.tied())
 	shown := s.entries
 	if request.Top > 0 {
 		shown = shown[:min(len(shown), request.Top)]

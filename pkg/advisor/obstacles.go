@@ -37,20 +37,35 @@ func (s *sweep) obstacles() ([]Reason, error) {
 	return nearest, nil
 }
 
-// dropped names each refused plan, under the rule that stopped it.
-func (s *sweep) dropped() []Reason {
-	var reasons []Reason
+func (s *sweep) refusals() (all []Refusal) {
 	for _, r := range s.refused {
-		name := r.plan.block.String()
-		if grid, given := r.plan.grid.Get(); given {
-			name += "@" + grid.String()
-		}
-		if len(s.benches) > 1 {
-			name += " on " + r.bench.label()
-		}
-		reasons = append(reasons, Reason{r.rule, name})
+		all = append(all, Refusal{Shape{r.plan.block, r.plan.grid}, slices.Index(s.benches, r.bench), r.rule})
 	}
-	return reasons
+	return all
+}
+
+// dropped gives the reason for each refused plan.
+func (s *sweep) dropped() (all []Reason, err error) {
+	for _, r := range s.refused {
+		reasons, err := s.explain(r)
+		if err != nil {
+			return nil, err
+		}
+		reason := Reason{r.rule, s.where(r) + ": it breaks the rule " + r.rule + "."}
+		if at := slices.IndexFunc(reasons, func(other Reason) bool { return other.Code == r.rule }); at >= 0 {
+			reason = reasons[at]
+		}
+		all = append(all, reason)
+	}
+	return all, nil
+}
+
+func (s *sweep) where(r refusal) string {
+	where := "With a block of " + r.trial.launch.Block.String()
+	if len(s.benches) > 1 {
+		where += " (" + r.bench.label() + ")"
+	}
+	return where
 }
 
 func (s *sweep) explain(r refusal) ([]Reason, error) {
@@ -61,10 +76,6 @@ func (s *sweep) explain(r refusal) ([]Reason, error) {
 	result, err := check.Run(subject)
 	if err != nil {
 		return nil, err
-	}
-	where := "With a block of " + l.Block.String()
-	if len(s.benches) > 1 {
-		where += " (" + b.label() + ")"
 	}
 	var reasons []Reason
 	for _, finding := range result.Findings {
@@ -85,7 +96,7 @@ func (s *sweep) explain(r refusal) ([]Reason, error) {
 		case finding.Rule == "dynamic-smem" && finding.Fix.OptsIn:
 			fix += hint(", and say so with --max-dynamic-smem")
 		}
-		reasons = append(reasons, Reason{finding.Rule, where + ": " + sentence(finding.Message) + " Fix: " + sentence(fix)})
+		reasons = append(reasons, Reason{finding.Rule, s.where(r) + ": " + sentence(finding.Message) + " Fix: " + sentence(fix)})
 	}
 	return reasons, nil
 }

@@ -80,8 +80,18 @@ type Advice struct {
 	Obstacles []Reason
 	// Dropped says why each of the request's Shapes that is missing from the ranking is.
 	Dropped []Reason
+	// Refusals are those shapes, in the same order.
+	Refusals []Refusal
 	// Rechecks are the best candidate's results on the targets' siblings.
 	Rechecks []Recheck
+}
+
+// Refusal is a shape that a rule stops.
+type Refusal struct {
+	Shape Shape
+	// Target is the first of the request's that stops it.
+	Target int
+	Rule   string
 }
 
 // Candidate is a block with its launch on each target.
