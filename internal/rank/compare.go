@@ -38,6 +38,7 @@ func Compare(ctx context.Context, c *resolve.Case) (comparison *check.Comparison
 	if err != nil {
 		return nil, nil, err
 	}
+	s = gated([]Scenario{s})[0]
 	s.Target.Siblings = nil
 	request := advisor.Request{Targets: []advisor.Target{s.Target}, Pinned: sweep.Narrowing.Pinned, Top: 1}
 	advice, err := advisor.Suggest(ctx, request)

@@ -12,6 +12,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/resolve"
 	"github.com/gpucfg/gpucfg/internal/trace/safety"
+	"github.com/gpucfg/gpucfg/internal/verify"
 	"github.com/gpucfg/gpucfg/pkg/advisor"
 	"github.com/gpucfg/gpucfg/pkg/devices"
 	"github.com/gpucfg/gpucfg/pkg/launch"
@@ -102,8 +103,23 @@ func (s *Sweep) addScenarios(ctx context.Context, device devices.Device) error {
 	if len(filled) > 0 && len(filled) < len(all) {
 		all, s.skippedEmpty = filled, true
 	}
-	s.Scenarios = append(s.Scenarios, all...)
+	s.Scenarios = append(s.Scenarios, gated(all)...)
 	return nil
+}
+
+// gated holds the scenarios of one device to the site's assertions.
+func gated(all []Scenario) []Scenario {
+	var cases []*resolve.Case
+	for _, s := range all {
+		cases = append(cases, s.Case)
+	}
+	for i, gate := range verify.NewGates(cases) {
+		all[i].Target.Veto = func(l launch.Launch) (advisor.Reason, error) {
+			objection, err := gate.Objection(l)
+			return advisor.Reason(objection), err
+		}
+	}
+	return all
 }
 
 func (s Scenario) isEmpty() bool {

@@ -96,3 +96,18 @@ func constant(figure launch.Optional[int64]) *formula.Expr {
 
 // UsesSMs reports whether a formula has read the SM count.
 func (c *Case) UsesSMs() bool { return c.names.usedSMs }
+
+// OverRangesUnder returns the formulas of a case whose shape is open, over all its ranges and under one block.
+// A grid that is open becomes a single block.
+func (c *Case) OverRangesUnder(block launch.Dim3) (*Case, error) {
+	asked := &c.Site.Spec
+	ranged := &Case{Site: c.Site, names: newScope(asked, c.names.device, Binding{})}
+	ranged.names.sides[&asked.Block] = formula.Consts(block.X, block.Y, block.Z)
+	if !asked.Grid.IsGiven() {
+		ranged.names.sides[&asked.Grid] = formula.Consts(1)
+	}
+	if !asked.Extent.IsGiven() {
+		ranged.names.sides[&asked.Extent] = c.Extent
+	}
+	return ranged, ranged.bind()
+}

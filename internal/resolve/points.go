@@ -147,3 +147,8 @@ func (l *Loaded) AtOneSize(command string) (all []*Case, err error) {
 	}
 	return all, nil
 }
+
+// HasRanges reports whether any variable takes several values.
+func (l *Loaded) HasRanges() bool {
+	return slices.ContainsFunc(l.Spec.Variables().Values(), spec.Variable.Varies)
+}

@@ -68,6 +68,11 @@ func HasSlots(exprs ...*formula.Expr) bool {
 	return slices.ContainsFunc(exprs, func(expr *formula.Expr) bool { return expr != nil && len(expr.Slots()) > 0 })
 }
 
+// ReadsGrid reports whether a formula of a case whose shape is open reads a grid that is being chosen.
+func ReadsGrid(expr *formula.Expr) bool {
+	return slices.ContainsFunc(expr.Slots(), func(slot int) bool { return slot >= len(axisNames) })
+}
+
 // axes returns the one to three bound sides of a size, or nil if it was not given.
 func (s *scope) axes(size *spec.Value[spec.Axes]) (spec.Axes, error) {
 	if sides, done := s.sides[size]; done || !size.IsGiven() {

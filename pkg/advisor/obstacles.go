@@ -69,6 +69,9 @@ func (s *sweep) where(r refusal) string {
 }
 
 func (s *sweep) explain(r refusal) ([]Reason, error) {
+	if r.veto.Code != "" {
+		return []Reason{{r.rule, s.where(r) + ": " + sentence(r.veto.Message)}}, nil
+	}
 	b, l := r.bench, r.trial.launch
 	subject := check.Plain(b.Device, r.trial.kernel, l, b.problem())
 	subject.Audience = s.request.audience()

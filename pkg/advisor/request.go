@@ -54,6 +54,8 @@ type Target struct {
 	// Adjust, if set, fills in figures that depend on the grid or the block,
 	// such as shared memory for each thread.
 	Adjust func(*launch.Kernel, *launch.Launch) error
+	// Veto, if set, may turn down a launch that the rules allow, by giving a reason that has a code.
+	Veto func(launch.Launch) (Reason, error)
 	// Work, if set, gives the kernel's own work under each of the launches.
 	Work func(context.Context, []launch.Launch) ([]sim.Work, error)
 	// Contrast, if set, says what in the kernel makes one launch slower than

@@ -60,6 +60,8 @@ type refusal struct {
 	plan  plan
 	bench *bench
 	trial trial
+	// veto is the reason if the target itself stopped it.
+	veto Reason
 }
 
 func newSweep(request Request) (*sweep, error) {
@@ -112,8 +114,18 @@ func (s *sweep) try(p plan) (*entry, error) {
 			return nil, err
 		}
 		if rule := b.broken(t); rule != "" {
-			s.refused = append(s.refused, refusal{rule, p, b, t})
+			s.refused = append(s.refused, refusal{rule: rule, plan: p, bench: b, trial: t})
 			return nil, nil
+		}
+		if b.Veto != nil {
+			veto, err := b.Veto(t.launch)
+			if err != nil {
+				return nil, err
+			}
+			if veto.Code != "" {
+				s.refused = append(s.refused, refusal{veto.Code, p, b, t, veto})
+				return nil, nil
+			}
 		}
 		e.trials = append(e.trials, t)
 	}
