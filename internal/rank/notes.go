@@ -47,6 +47,9 @@ func (s *Sweep) sizeNotes() (notes diag.Notes) {
 			notes.Add(diag.RangeEnds, "Only the ends of the range of %s were tried; list sizes to weigh more.", v.Name)
 		}
 	}
+	if slices.ContainsFunc(s.Scenarios, Scenario.IsNeverLaunched) {
+		notes.Add(diag.EmptySizes, "The launch's when rules it out at a size that was weighed.")
+	}
 	if s.skippedEmpty {
 		notes.Add(diag.EmptySizes, "Sizes with nothing to cover were left out: skip the launch for them.")
 	}

@@ -75,6 +75,7 @@ func RequireOneSize(asked *spec.Spec, command string) error {
 }
 
 // Points returns every combination of the values of the variables that vary. A range counts as its two ends.
+// Only values at which the launch happens count, unless there are none.
 func (l *Loaded) Points(device devices.Device) ([]Point, error) {
 	points := []Point{nil}
 	for at, v := range l.Spec.Variables() {
@@ -86,6 +87,9 @@ func (l *Loaded) Points(device devices.Device) ([]Point, error) {
 			values, err := newScope(&l.Spec, launch.Given(device), Binding{At: point, IsShapeOpen: true}).valuesOf(at)
 			if err != nil {
 				return nil, err
+			}
+			if launched := l.launchedValues(device, point, v.Value, values); len(launched) > 0 {
+				values = launched
 			}
 			for _, value := range values {
 				longer = append(longer, append(slices.Clip(point), Setting{v.Value.Name, value}))
@@ -152,3 +156,39 @@ func (l *Loaded) AtOneSize(command string) (all []*Case, err error) {
 func (l *Loaded) HasRanges() bool {
 	return slices.ContainsFunc(l.Spec.Variables().Values(), spec.Variable.Varies)
 }
+
+// launchedValues narrows the values of the first variable that a point leaves open to those at which the launch happens.
+// It returns none if that depends on the shape, or cannot be decided.
+func (l *Loaded) launchedValues(device devices.Device, at Point, v spec.Variable, values []int64) (launched []int64) {
+	if !l.Spec.When.IsGiven() {
+		return nil
+	}
+	asked := l.Spec
+	asked.Block, asked.Grid = spec.Value[spec.Axes]{}, spec.Value[spec.Axes]{}
+	names := newScope(&asked, launch.Given(device), Binding{At: at})
+	space, within, rangeErr := names.openRanges()
+	when, whenErr := names.bind(asked.When.Source, asked.When.Value)
+	if rangeErr != nil || whenErr != nil {
+		return nil // Binding the case reports a real fault.
+	}
+	slot := formula.Slot(0, v.Name)
+	add := func(also *formula.Expr, largest bool) {
+		if w, err := space.Extreme(formula.And(within, when, also), 0, largest); err == nil && w.Found {
+			launched = append(launched, w.Values[0])
+		}
+	}
+	for i, value := range values {
+		switch {
+		case !v.IsRange:
+			add(formula.Equal(slot, formula.Const(value)), false)
+		case i < len(values)-1:
+			add(formula.LessEq(formula.Const(value), slot), false)
+		default:
+			add(formula.Const(1), true)
+		}
+	}
+	return slices.Compact(launched)
+}
+
+// IsNeverLaunched reports whether the condition of the launch is false whatever is left open.
+func (c *Case) IsNeverLaunched() bool { return isConstantAtMost(formula.Not(formula.Not(c.When)), 0) }

@@ -17,7 +17,7 @@ func (j *Judge) figures(ctx context.Context, l *resolve.Loaded, device devices.D
 	if err != nil {
 		return nil, false, err
 	}
-	if !isNeverLaunched(c) {
+	if !c.IsNeverLaunched() {
 		if err := c.Analyze(ctx); err != nil {
 			return nil, false, err
 		}
@@ -61,7 +61,7 @@ func onlyLaunch(c *resolve.Case) (only launch.Optional[launch.Launch], err error
 		return launch.Given(numbers.Launch), nil
 	}
 	// A launch that never happens need not have figures: its guard may be what prevents a division by zero.
-	if isNeverLaunched(c) {
+	if c.IsNeverLaunched() {
 		return only, nil
 	}
 	return only, err
@@ -81,9 +81,4 @@ func Refusals(s check.Subject) ([]check.Finding, error) {
 	s.Constraints, s.Extent, s.When, s.Asserts = nil, nil, nil, nil
 	ruled, err := check.Run(s)
 	return slices.DeleteFunc(ruled.Findings, func(f check.Finding) bool { return f.Verdict != check.Refused }), err
-}
-
-func isNeverLaunched(c *resolve.Case) bool {
-	when, isConstant := c.When.Constant()
-	return isConstant && when.Sign() == 0
 }
