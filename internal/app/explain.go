@@ -14,7 +14,7 @@ func (s *Session) Explain(ctx context.Context, asked spec.Spec, files []string) 
 	if err != nil {
 		return result.Explain{}, err
 	}
-	r, err := explain.Launch(ctx, l)
+	r, err := explain.Launch(ctx, l, s.judge)
 	r.Command = asked.CommandLine("explain", files)
 	return r, err
 }

@@ -4,12 +4,14 @@ package explain
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/rank"
 	"github.com/gpucfg/gpucfg/internal/resolve"
 	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/spec"
+	"github.com/gpucfg/gpucfg/internal/verify"
 	"github.com/gpucfg/gpucfg/pkg/advisor"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
@@ -22,7 +24,11 @@ type explanation struct {
 }
 
 // Launch makes the case for a site's own block, or else for the best.
-func Launch(ctx context.Context, l *resolve.Loaded) (result.Explain, error) {
+func Launch(ctx context.Context, l *resolve.Loaded, judge *verify.Judge) (result.Explain, error) {
+	faults, err := faultsOf(ctx, l, judge)
+	if err != nil {
+		return result.Explain{}, err
+	}
 	e, err := newExplanation(ctx, l)
 	if err != nil {
 		return result.Explain{}, err
@@ -34,8 +40,8 @@ func Launch(ctx context.Context, l *resolve.Loaded) (result.Explain, error) {
 	if len(e.Candidates) > 0 {
 		r.Best = new(e.Shown(e.Candidates[0]))
 	}
-	if e.chosen < 0 {
-		e.reject(&r)
+	if e.chosen < 0 || len(faults) > 0 {
+		e.reject(&r, faults)
 		return r, nil
 	}
 	e.argue(&r)
@@ -95,13 +101,41 @@ func ownShape(ctx context.Context, l *resolve.Loaded) (advisor.Shape, error) {
 	return own, err
 }
 
-func (e *explanation) reject(r *result.Explain) {
+// faultsOf returns what check holds against a site's own launch, if that is whole.
+func faultsOf(ctx context.Context, l *resolve.Loaded, judge *verify.Judge) (faults diag.Notes, err error) {
+	if !l.HasOneBlock() || !l.Spec.Grid.IsGiven() {
+		return nil, nil
+	}
+	judgements, err := judge.Loaded(ctx, l.With(func(s *spec.Spec) { s.Perf = spec.Value[bool]{} }))
+	for _, judged := range judgements {
+		for _, f := range judged.Findings {
+			isNew := !slices.ContainsFunc(faults, func(fault diag.Note) bool { return fault.Code == f.Rule })
+			if !f.Verdict.Fails() || f.Waiver != nil || f.IsAboutFile || !isNew {
+				continue
+			}
+			where := judged.Device.ID
+			if f.Varies {
+				where += ", at " + f.Point.String()
+			}
+			faults.Add(f.Rule, "On %s: %s. Fix: %s.", where, f.Message, f.Fix.Text)
+		}
+	}
+	return faults, err
+}
+
+func (e *explanation) reject(r *result.Explain, faults diag.Notes) {
 	r.Standing, r.Summary = result.StandsUnusable, "The launch cannot be used on "+e.where()+"."
-	r.Points = rank.NotesOf(e.Obstacles)
-	if len(r.Points) == 0 {
+	switch {
+	case len(faults) > 0:
+		r.Points = faults
+	case len(e.Obstacles) > 0:
+		r.Points = rank.NotesOf(e.Obstacles)
+	default:
 		r.Points = rank.NotesOf(e.Dropped)
 	}
-	if len(e.Candidates) > 0 {
+	if e.chosen >= 0 {
+		r.Best = nil // The ranking did not see the fault, so it vouches for no other block either.
+	} else if r.Best != nil {
 		r.Summary += fmt.Sprintf(" Block %s can.", e.Candidates[0].Block)
 	}
 }
