@@ -35,16 +35,26 @@ func blockRegisters() rule {
 	}}
 }
 
-// threadsByRegisters is the largest block that the registers allow. A warp's
-// registers are rounded up and lie in one partition, and the driver counts a
-// block as having equally many warps in each.
+// A warp's registers are rounded up and lie in one partition, and the driver counts a block as having equally many
+// warps in each. So a block grows in rounds of one warp for each partition.
+func (t *terms) round() (threads, registers *formula.Expr) {
+	warp, partitions := formula.Const(launch.WarpSize), formula.Const(t.Device.RegCheckPartitions)
+	perWarp := roundUp(formula.Mul(t.Regs, warp), formula.Const(t.Device.RegAllocUnit))
+	return formula.Mul(partitions, warp), formula.Mul(perWarp, partitions)
+}
+
+func (t *terms) registerFile() int64 { return min(t.Device.RegsPerBlock, t.Device.RegsPerSM) }
+
+// threadsByRegisters is the largest block that the registers allow.
 func (t *terms) threadsByRegisters() *formula.Expr {
-	dev := &t.Device
-	warp := formula.Const(launch.WarpSize)
-	perWarp := roundUp(formula.Mul(t.Regs, warp), formula.Const(dev.RegAllocUnit))
-	partitions := formula.Const(dev.RegCheckPartitions)
-	rounds := formula.Div(formula.Const(min(dev.RegsPerBlock, dev.RegsPerSM)), nonZero(formula.Mul(perWarp, partitions)))
-	return formula.Mul(rounds, partitions, warp)
+	threads, registers := t.round()
+	return formula.Mul(formula.Div(formula.Const(t.registerFile()), nonZero(registers)), threads)
+}
+
+// registersCounted is what the driver holds against the register file.
+func (t *terms) registersCounted() *formula.Expr {
+	threads, registers := t.round()
+	return formula.Mul(formula.CeilDiv(t.threads, threads), registers)
 }
 
 func blockRegistersFixes(p *point) []fix {

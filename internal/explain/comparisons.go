@@ -3,6 +3,7 @@ package explain
 import (
 	"slices"
 
+	"github.com/gpucfg/gpucfg/internal/check"
 	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/pkg/advisor"
 	"github.com/gpucfg/gpucfg/pkg/launch"
@@ -44,4 +45,13 @@ func (e *explanation) occupancyPick() int {
 		}
 	}
 	return pick
+}
+
+// limits are those of the device on which a candidate does worst.
+func (e *explanation) limits(c advisor.Candidate) (all []result.LimitUse) {
+	o := c.Outcomes[c.Worst]
+	for _, use := range check.Usage(e.Scenarios[c.Worst].Device, o.Kernel, o.Launch) {
+		all = append(all, result.LimitUse(use))
+	}
+	return all
 }

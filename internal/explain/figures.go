@@ -22,10 +22,12 @@ func (e *explanation) figures(ctx context.Context) (*result.Figures, error) {
 		Shapes: e.cells(), Curves: occupancyCurves(s.Device, o),
 		TailShare: result.Significant(o.Result.TailShare), Footprints: e.footprints(),
 	}
-	f.Illegal = illegalBlocks(f.Shapes, s.Target, o)
+	var err error
+	if f.Illegal, err = e.illegalBlocks(f); err != nil {
+		return nil, err
+	}
 	work := e.Site.Spec.Work
 	source := &simulate.WorkSource{Kind: work.OrElse(sim.Stream), IsStated: work.IsGiven()}
-	var err error
 	f.Timeline, err = simulate.Timeline(ctx, s.Case, resolve.Numbers{Kernel: o.Kernel, Launch: o.Launch, Problem: s.Target.Problem}, source)
 	return f, err
 }
@@ -62,22 +64,24 @@ func (e *explanation) cells() (all []result.ShapeCell) {
 	return all
 }
 
-func illegalBlocks(shapes []result.ShapeCell, target advisor.Target, o advisor.Outcome) []result.Dims {
+// illegalBlocks returns the gaps in the map of shapes that are refused or wrong.
+func (e *explanation) illegalBlocks(f *result.Figures) ([]result.Dims, error) {
 	const mostCells = 4096
-	sides, illegal := result.Figures{Shapes: shapes}.Sides(), []result.Dims{}
-	extent, device := launch.Dim(target.Problem.Extent...), target.Device
+	sides := f.Sides()
+	var gaps []advisor.Shape
 	for i := range min(mostCells, len(sides[0])*len(sides[1])*len(sides[2])) {
 		rest := i / len(sides[0])
 		block := launch.Dim(sides[0][i%len(sides[0])], sides[1][rest%len(sides[1])], sides[2][rest/len(sides[1])])
-		if slices.ContainsFunc(shapes, func(cell result.ShapeCell) bool { return cell.Block == block.Array() }) {
-			continue
-		}
-		if residency.Share(device, o.Kernel, block.Count(), 0) == 0 || unitsHolding(extent.Y, block.Y) > device.MaxGrid.Y ||
-			slices.ContainsFunc(o.Kernel.Constraints, func(c launch.Constraint) bool { return !c.Allows(block) }) {
-			illegal = append(illegal, block.Array())
+		if e.Find(advisor.Shape{Block: block}) < 0 {
+			gaps = append(gaps, advisor.Shape{Block: block})
 		}
 	}
-	return illegal
+	refusals, err := e.Screen(gaps)
+	illegal := []result.Dims{}
+	for _, refusal := range refusals {
+		illegal = append(illegal, refusal.Shape.Block.Array())
+	}
+	return slices.Compact(illegal), err
 }
 
 func occupancyCurves(device devices.Device, o advisor.Outcome) []result.Curve {

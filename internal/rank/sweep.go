@@ -212,3 +212,10 @@ func (s *Sweep) request() advisor.Request {
 	}
 	return request
 }
+
+// Screen returns the shapes that are refused or wrong on some device or at some size.
+func (s *Sweep) Screen(shapes []advisor.Shape) ([]advisor.Refusal, error) {
+	request := s.request()
+	request.Pinned, request.Shapes = nil, shapes
+	return advisor.Screen(request)
+}

@@ -51,6 +51,19 @@ func Suggest(ctx context.Context, request Request) (Advice, error) {
 	return advice, err
 }
 
+// Screen returns those of the request's Shapes that some target refuses. It times nothing.
+func Screen(request Request) ([]Refusal, error) {
+	if err := request.validate(); err != nil || len(request.Shapes) == 0 {
+		return nil, err
+	}
+	s, err := newSweep(request)
+	if err != nil {
+		return nil, err
+	}
+	err = s.admit(request.usualPlans())
+	return s.refusals(), err
+}
+
 func (r Request) validate() error {
 	if len(r.Targets) == 0 {
 		return errors.New("the request has no target")
