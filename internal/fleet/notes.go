@@ -57,8 +57,12 @@ func EstimatedTiming(all ...devices.Device) diag.Notes {
 	return notes
 }
 
-// IsMeasured reports whether a device's timing figures were measured.
+// IsMeasured reports whether a device's timing figures were measured, and none is carried over from another architecture.
 func IsMeasured(device devices.Device) bool {
-	figure, _ := device.Timing("block_dispatch_ns")
-	return figure.Basis == devices.Measured
+	bases := map[devices.Basis]bool{}
+	for _, name := range device.TimingNames() {
+		figure, _ := device.Timing(name)
+		bases[figure.Basis] = true
+	}
+	return bases[devices.Measured] && !bases[devices.Estimated]
 }
