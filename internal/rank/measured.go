@@ -25,10 +25,7 @@ func (t *timings) rowOf(c advisor.Candidate) measured.Row {
 	return measured.Row{}
 }
 
-func (t *timings) timeOf(c advisor.Candidate) tie.Time {
-	row := t.rowOf(c)
-	return tie.Measured(row.TimeUS, row.TimeUS)
-}
+func (t *timings) timeOf(c advisor.Candidate) tie.Time { return t.rowOf(c).Time }
 
 // advise is the advisor's answer, with the measured shapes first, in their measured order.
 func (t *timings) advise(ctx context.Context, request advisor.Request) (advisor.Advice, error) {
@@ -91,7 +88,7 @@ func (t *timings) reasons(ranked []advisor.Candidate, favourite advisor.Candidat
 	}
 	reasons.Add(diag.Measured, "It measured %s, the least of %s.", words.Duration(fastest.Typical), words.Plural(timed, "timed shape"))
 	if len(tied) > 0 {
-		reasons.Add(diag.Measured, "It is tied, within 1%%, with %s.", words.Some(tied))
+		reasons.Add(diag.Measured, "It is tied, within 1%% or the timings' spread, with %s.", words.Some(tied))
 	}
 	if own := t.timeOf(favourite); !own.IsKnown() {
 		reasons.Add(diag.Measured, "The model's own pick, %s, was not timed.", favourite.Block)

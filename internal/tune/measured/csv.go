@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpucfg/gpucfg/internal/tie"
 	"github.com/gpucfg/gpucfg/internal/tune"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
@@ -43,8 +44,8 @@ type sheet struct {
 	rows  [][]string
 	lines []int
 	// The columns are -1 if they are missing.
-	block, time, grid, name int
-	unit                    string
+	block, time, least, grid, name int
+	unit                           string
 }
 
 func readCSV(text []byte) (file File, err error) {
@@ -85,6 +86,7 @@ func (s *sheet) findColumns() bool {
 			names = append(names, notLetters.ReplaceAllString(strings.ToLower(cell), ""))
 		}
 		s.block, s.grid, s.name = slices.IndexFunc(names, blockHeading.MatchString), slices.Index(names, "grid"), slices.Index(names, "case")
+		s.least = slices.Index(names, "usmin") // as tune writes it
 		s.time = slices.IndexFunc(names, func(name string) bool { return name != "" && timeHeading.MatchString(name) })
 		if s.block >= 0 && s.time >= 0 {
 			s.unit = timeHeading.FindStringSubmatch(names[s.time])[1]
@@ -96,7 +98,7 @@ func (s *sheet) findColumns() bool {
 			return s.keepWidth(header)
 		}
 	}
-	s.block, s.time, s.grid, s.name = 0, 1, -1, -1
+	s.block, s.time, s.least, s.grid, s.name = 0, 1, -1, -1, -1
 	return len(s.rows) > 0 && len(s.rows[0]) == 2 && sidesText.MatchString(s.rows[0][0]) && s.keepWidth(s.rows[0])
 }
 
@@ -167,6 +169,7 @@ func (s *sheet) readTime(text string, mark byte) (us float64, hasUnit bool, err 
 // file takes the median of the rows of one shape.
 func (s *sheet) file() (file File, err error) {
 	mark, times := s.decimalMark(), map[Row][]float64{}
+	least := map[Row]float64{}
 	for i, cells := range s.rows {
 		if cells == nil {
 			return file, fmt.Errorf("line %d has more cells than the header; quote a value that has a comma", s.lines[i])
@@ -191,13 +194,20 @@ func (s *sheet) file() (file File, err error) {
 			return file, fmt.Errorf("line %d: %w", s.lines[i], err)
 		}
 		times[row] = append(times[row], us)
+		least[row] = min(cmp.Or(least[row], us), us, cmp.Or(s.leastOf(cells, mark), us))
 		if len(times[row]) == 1 {
 			file.Rows = append(file.Rows, row)
 		}
 		file.UnitAssumed = file.UnitAssumed || !hasUnit
 	}
 	for i, row := range file.Rows {
-		file.Rows[i].TimeUS = tune.Median(times[row])
+		file.Rows[i].Time = tie.Measured(tune.Median(times[row]), least[row])
 	}
 	return file, nil
+}
+
+// leastOf returns the least time of a row, or 0 if it gives none.
+func (s *sheet) leastOf(cells []string, mark byte) float64 {
+	us, _, _ := s.readTime(cell(cells, s.least), mark) // The column only sharpens ties.
+	return us
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/textfile"
+	"github.com/gpucfg/gpucfg/internal/tie"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
@@ -30,9 +31,9 @@ type Row struct {
 	Case  string
 	Block launch.Dim3
 	Grid  launch.Optional[launch.Dim3]
-	// TimeUS is 0 if Fault says what is wrong with the shape.
-	TimeUS float64
-	Fault  string
+	// Time is in microseconds. It is not known if Fault says what is wrong with the shape.
+	Time  tie.Time
+	Fault string
 }
 
 // Read reads a file of either form.
@@ -73,7 +74,7 @@ func readJSON(text []byte) (File, error) {
 		case shape.IsWrong():
 			row.Fault = fmt.Sprintf("%s: %s", shape.Status, shape.Detail)
 		case shape.IsUsable() && *shape.TimeUS > 0:
-			row.TimeUS = *shape.TimeUS
+			row.Time = shape.Time()
 		default:
 			continue
 		}
