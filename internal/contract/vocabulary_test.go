@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/verify"
 )
 
@@ -40,7 +41,7 @@ func vocabularies(t *testing.T) map[string]vocabulary {
 		"bottleneck": {names: append(constantsOfType(source["sim"], "Bottleneck"), "none"), open: true},
 		"rule":       {names: rules, open: true},
 		"assumption": {names: codes, open: true},
-		"reason":     {names: append(literalCodes(source["advisor"]), "bound"), open: true},
+		"reason":     {names: append(literalCodes(source["advisor"]), diag.Bound, diag.Measured), open: true},
 		"cure":       {names: literalCodes(source["trace"]), open: true},
 		"confidence": {names: constantsOfType(source["result"], "Confidence")},
 	}
