@@ -23,7 +23,7 @@ func (s *Session) Occupancy(ctx context.Context, asked spec.Spec, files []string
 	if err := l.Require("occupancy", "block", l.Spec.Block.Source); err != nil {
 		return r, err
 	}
-	cases, err := l.AtOneSize("occupancy")
+	cases, sizeNotes, err := l.AtOneSize("occupancy")
 	if err != nil {
 		return r, err
 	}
@@ -37,7 +37,7 @@ func (s *Session) Occupancy(ctx context.Context, asked spec.Spec, files []string
 		headroom[held.Device] = notes
 	}
 	r.DeviceOccupancy = slices.MinFunc(r.PerDevice, func(a, b result.DeviceOccupancy) int { return cmp.Compare(a.Occupancy, b.Occupancy) })
-	r.Assumptions = occupancyNotes(r, l, headroom[r.Device])
+	r.Assumptions = append(sizeNotes, occupancyNotes(r, l, headroom[r.Device])...)
 	return r, nil
 }
 

@@ -3,24 +3,29 @@ package cli
 import (
 	"slices"
 
+	"github.com/spf13/cobra"
+
 	"github.com/gpucfg/gpucfg/internal/app"
 	"github.com/gpucfg/gpucfg/internal/spec"
 )
 
 func occupancyCommand() command {
 	return command{
-		use:   "occupancy",
+		use:   "occupancy [FILE]",
 		short: "Show how many blocks fit on an SM, and what limits them",
 		long: `Compute exactly how many blocks an SM holds at once, what each resource alone
 would allow, and the nearest change that gains a block. With several devices
 the answer is for the one where occupancy is lowest, with a table of all.
 
 The status is 1 if the block cannot launch. Higher occupancy is not always
-faster: 'gpucfg suggest' ranks blocks by estimated time.`,
+faster: 'gpucfg suggest' ranks blocks by estimated time.
+
+The launch of a launch file is taken at the largest values of its ranges.`,
 		example: `  gpucfg occupancy --gpu rtx-4090 --block 256 --regs 72
   gpucfg occupancy --cc 8.6 --block 16x16 --dynamic-smem '128*threads'
   gpucfg occupancy --gpu t4,a100,h100 --block 1024 --regs 40 --json`,
-		keys:   without(slices.Concat(spec.Names(spec.DeviceGroup, spec.KernelGroup), []string{"block", "dynamic-smem", "var"}), "args"),
+		keys:   without(slices.Concat(spec.Names(spec.DeviceGroup, spec.KernelGroup), []string{"launch", "trust", "block", "dynamic-smem", "var"}), "args"),
+		args:   cobra.MaximumNArgs(1),
 		action: does((*app.Session).Occupancy),
 	}
 }

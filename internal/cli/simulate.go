@@ -1,22 +1,27 @@
 package cli
 
 import (
+	"github.com/spf13/cobra"
+
 	"github.com/gpucfg/gpucfg/internal/app"
 	"github.com/gpucfg/gpucfg/internal/spec"
 )
 
 func simulateCommand() command {
 	return command{
-		use:   "simulate",
+		use:   "simulate [FILE]",
 		short: "Show how a launch's blocks spread over the SMs in time",
 		long: `Estimate a launch's time, waves and tail, and draw the SMs' activity.
 
 Say what a block does with --from, --work, --block-time or --block-times. With
-none of them the kernel is empty, and the time is that of starting the blocks.`,
+none of them the kernel is empty, and the time is that of starting the blocks.
+
+The launch of a launch file is taken at the largest values of its ranges.`,
 		example: `  gpucfg simulate --gpu h100-sxm --grid 1100 --block 256 --block-time 40us
   gpucfg simulate --cc 8.6 --grid 62500 --block 256 --work stream
   gpucfg simulate --cc 8.6 --grid 2147483647x65535x65535 --block 1024`,
-		keys:   without(without(append(spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup, spec.SimulateGroup), "var"), "launch"), "trust"),
+		keys:   append(spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup, spec.SimulateGroup), "var"),
+		args:   cobra.MaximumNArgs(1),
 		action: does((*app.Session).Simulate),
 	}
 }

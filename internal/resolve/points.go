@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/formula"
 	"github.com/gpucfg/gpucfg/internal/spec"
 	"github.com/gpucfg/gpucfg/pkg/devices"
@@ -138,18 +139,30 @@ func (p Point) Slots() (slots []int64) {
 }
 
 // AtOneSize returns the site's case on each device, for a command that describes one launch.
-func (l *Loaded) AtOneSize(command string) (all []*Case, err error) {
-	if err := RequireOneSize(&l.Spec, command); err != nil {
-		return nil, err
+// The ranges of a file count as their largest values. Flags must give one value.
+func (l *Loaded) AtOneSize(command string) (all []*Case, notes diag.Notes, err error) {
+	flags := spec.Spec{Vars: slices.DeleteFunc(l.Spec.Variables(), spec.Value[spec.Variable].IsFile)}
+	if err := RequireOneSize(&flags, command); err != nil {
+		return nil, nil, err
 	}
 	for _, device := range l.Fleet.Devices {
 		c, err := l.Case(device, Binding{})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
+		}
+		largest, isLaunched := c.Largest()
+		if !isLaunched {
+			return nil, nil, l.Spec.When.Errorf("no size was found at which the launch happens")
+		}
+		if len(largest) > 0 {
+			notes.Add(diag.RangeEnds, "This is the launch at %s; --var picks another size, and 'gpucfg check' judges them all.", largest)
+			if c, err = l.Case(device, Binding{At: largest}); err != nil {
+				return nil, nil, err
+			}
 		}
 		all = append(all, c)
 	}
-	return all, nil
+	return all, notes, nil
 }
 
 // HasRanges reports whether any variable takes several values.

@@ -21,7 +21,8 @@ const (
 
 // OnEachDevice simulates a launch. Only a lone device gets a timeline.
 func OnEachDevice(ctx context.Context, l *resolve.Loaded, source *WorkSource) (all []result.Simulation, err error) {
-	cases, err := l.AtOneSize("simulate")
+	cases, notes, err := l.AtOneSize("simulate")
+	source.Notes.Merge(notes)
 	if err != nil {
 		return nil, err
 	}
