@@ -50,7 +50,7 @@ func occupancyNotes(r result.Occupancy, l *resolve.Loaded, headroom diag.Notes) 
 		notes = append(notes, note)
 	}
 	if !l.Spec.SMs.IsGiven() && slices.ContainsFunc(r.PerDevice, func(d result.DeviceOccupancy) bool { return d.BlocksPerSM > 0 }) {
-		notes.Merge(l.Fleet.StandIns())
+		notes.Merge(l.Fleet.StandIns(l.Audience))
 	}
 	return append(notes, l.Fleet.Unverified()...)
 }

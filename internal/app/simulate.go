@@ -37,7 +37,8 @@ func (s *Session) Simulate(ctx context.Context, asked spec.Spec, files []string)
 		work.Notes.Add(diag.BlockWork, "The kernel is empty, so this is the cost of the launch alone; give its PTX, --work or --block-time.")
 	}
 	all := l.Fleet.Devices
-	r.Assumptions.Merge(work.Notes, l.BuildNotes(all...), l.Fleet.Notes, l.Fleet.StandIns(), l.Fleet.Unverified(), fleet.EstimatedTiming(all...))
+	r.Assumptions.Merge(work.Notes, l.BuildNotes(all...), l.Fleet.Notes, l.Fleet.StandIns(l.Audience))
+	r.Assumptions.Merge(l.Fleet.Unverified(), fleet.EstimatedTiming(all...))
 	return r, nil
 }
 

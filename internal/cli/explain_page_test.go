@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"strings"
 	"sync/atomic"
@@ -48,6 +49,9 @@ document.title = [...seen, document.querySelectorAll(".selected").length, perfor
 
 func TestThePageInChromium(t *testing.T) {
 	chromium, err := exec.LookPath("chromium")
+	if err != nil && os.Getenv("REQUIRE_BROWSER") != "" {
+		t.Fatal(err)
+	}
 	if err != nil {
 		t.Skip("chromium is not installed; .ci/run installs it")
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // StandIns says which products lent their SM count, clock and bandwidth.
-func (f Fleet) StandIns() diag.Notes {
+func (f Fleet) StandIns(audience diag.Audience) diag.Notes {
 	notes := diag.Notes{}
 	bare := slices.DeleteFunc(slices.Clone(f.Devices), func(device devices.Device) bool { return device.IsProduct })
 	if len(bare) > 2 {
@@ -19,9 +19,11 @@ func (f Fleet) StandIns() diag.Notes {
 	}
 	for _, device := range bare {
 		if len(f.Known.ProductsOf(device.CC)) == 0 {
-			notes.Add(diag.StandIn, "No product of cc %s is known, so %s (%d SMs) stands in; set --sms.", device.CC, device.StandIn, device.SMs)
+			notes.Add(diag.StandIn, "No product of cc %s is known, so %s (%d SMs) stands in%s.",
+				device.CC, device.StandIn, device.SMs, audience.Hint("; set --sms"))
 		} else {
-			notes.Add(diag.StandIn, "%s (%d SMs) stands in for cc %s; name yours with --gpu.", device.StandIn, device.SMs, device.CC)
+			notes.Add(diag.StandIn, "%s (%d SMs) stands in for cc %s%s.",
+				device.StandIn, device.SMs, device.CC, audience.Hint("; name yours with --gpu"))
 		}
 	}
 	return notes

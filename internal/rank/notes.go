@@ -31,7 +31,7 @@ func (r *Ranking) Assumptions() (notes diag.Notes) {
 	notes.Merge(analysis.TimeNotes(best.Outcomes[best.Worst].Launch), r.DroppedNotes())
 	r.assumeWork(&notes)
 	r.assumeKernelFigures(&notes, best)
-	notes.Merge(chosen.StandIns())
+	notes.Merge(chosen.StandIns(r.Site.Audience))
 	describeRechecks(&notes, r.Rechecks)
 	notes.Merge(chosen.Unverified(), fleet.EstimatedTiming(chosen.Devices...))
 	return notes

@@ -152,7 +152,7 @@ func (c *Case) applyDivision() {
 	if per, given := problem.PerThread.Get(); given && c.PerThread == nil {
 		c.PerThread = formula.Consts(per.X, per.Y, per.Z)[:per.Rank()]
 	}
-	if !c.Site.Spec.BlockRule.IsGiven() && !c.Site.Spec.Candidates.IsGiven() {
+	if len(c.Constraints) == 0 && !c.Site.Spec.BlockRule.IsGiven() && !c.Site.Spec.Candidates.IsGiven() {
 		c.Constraints = c.Analysis.Safety.Constraints
 	}
 }

@@ -34,20 +34,34 @@ type Loaded struct {
 
 // Load is for a site that stands for one kernel.
 func (r Resolver) Load(ctx context.Context, s site.Site) (*Loaded, error) {
-	loaded, matches, err := r.match(ctx, s)
+	chosen, err := r.Fleets.Choose(&s.Spec)
+	if err != nil {
+		return nil, diag.At(s.Position, err)
+	}
+	return r.LoadOn(ctx, s, chosen)
+}
+
+// LoadOn is Load for devices that are chosen already.
+func (r Resolver) LoadOn(ctx context.Context, s site.Site, chosen fleet.Fleet) (*Loaded, error) {
+	loaded := &Loaded{Site: s, Fleet: chosen}
+	matches, err := r.match(ctx, loaded)
 	switch {
 	case err != nil || matches.Build == nil:
 	case len(matches.Keys) > 1:
 		err = loaded.severalKernels(matches.Keys, "")
 	default:
-		loaded.Kernel, err = r.Kernels.Load(ctx, matches.Build, matches.Keys[0], &s.Spec, loaded.Fleet.Devices)
+		loaded.Kernel, err = r.Kernels.Load(ctx, matches.Build, matches.Keys[0], &s.Spec, chosen.Devices)
 	}
 	return loaded, diag.At(s.Position, err)
 }
 
 // LoadEach returns the site once for each kernel that it names, or for each variant of the build's only kernel.
 func (r Resolver) LoadEach(ctx context.Context, s site.Site) (all []*Loaded, err error) {
-	loaded, matches, err := r.match(ctx, s)
+	loaded := &Loaded{Site: s}
+	if loaded.Fleet, err = r.Fleets.Choose(&s.Spec); err != nil {
+		return nil, err
+	}
+	matches, err := r.match(ctx, loaded)
 	switch {
 	case err != nil:
 		return nil, err
@@ -72,20 +86,16 @@ func (r Resolver) LoadEach(ctx context.Context, s site.Site) (all []*Loaded, err
 	return all, nil
 }
 
-func (r Resolver) match(ctx context.Context, s site.Site) (*Loaded, kernel.Matches, error) {
-	chosen, err := r.Fleets.Choose(&s.Spec)
-	if err != nil {
-		return nil, kernel.Matches{}, err
-	}
-	loaded, asked := &Loaded{Site: s, Fleet: chosen}, &s.Spec
+// match finds no build for a site that names none.
+func (r Resolver) match(ctx context.Context, l *Loaded) (kernel.Matches, error) {
+	asked := &l.Spec
 	if asked.From.IsGiven() {
-		matches, err := r.Kernels.Match(ctx, asked.From.Values(), asked, chosen.Devices)
-		return loaded, matches, err
+		return r.Kernels.Match(ctx, asked.From.Values(), asked, l.Fleet.Devices)
 	}
 	if stray := cmp.Or(asked.Kernel.Source, asked.Args.Source, asked.NVCCFlags.Last()); stray.IsGiven() {
-		err = stray.Errorf("it needs --from, the file that holds the kernel")
+		return kernel.Matches{}, stray.Errorf("it needs --from, the file that holds the kernel")
 	}
-	return loaded, kernel.Matches{}, err
+	return kernel.Matches{}, nil
 }
 
 func (l *Loaded) severalKernels(keys []string, orElse string) error {

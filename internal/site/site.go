@@ -11,6 +11,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/spec"
 	"github.com/gpucfg/gpucfg/pkg/devices"
+	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
 // Site is one launch, as its source states it.
@@ -20,6 +21,8 @@ type Site struct {
 	Position diag.Position
 	Spec     spec.Spec
 	Audience diag.Audience
+	// Constraints are the caller's word on the blocks under which the kernel is correct.
+	Constraints []launch.Constraint
 	// Source is where the code launches it. Its File is empty if that is not known.
 	Source diag.Position
 	// Contains are texts that the source must hold.

@@ -25,7 +25,7 @@ func (a *analysis) findLayout() {
 		p.Layout = launch.Flat
 		a.infer("it numbers its threads in one line")
 	case len(p.Extent) > 0 && len(p.Extent) < bits.Len8(uint8(a.code.blockAxes)) && a.Grid == nil:
-		a.doubt("The kernel reads blockIdx.%s, but --n has no such axis, so the grid has 1 there.", axisNames[bits.Len8(uint8(a.code.blockAxes))-1])
+		a.doubt("The kernel reads blockIdx.%s, but the extent has no such axis, so the grid has 1 there.", axisNames[bits.Len8(uint8(a.code.blockAxes))-1])
 	}
 	unstrided := a.code.blockAxes &^ a.code.strideAxes & (1<<len(p.Extent) - 1)
 	switch name := axisNames[bits.TrailingZeros8(uint8(unstrided))%len(axisNames)]; {
@@ -40,7 +40,7 @@ func (a *analysis) findLayout() {
 		a.infer("it has a grid-stride loop")
 	case p.GridStride && !a.code.readsGrid:
 		p.GridStride = false
-		a.infer("it never reads gridDim, so in spite of --grid-stride the grid has to cover the extent")
+		a.infer("it never reads gridDim, so though it is said to loop, the grid has to cover the extent")
 	}
 }
 
@@ -106,7 +106,7 @@ func (a *analysis) findExtent(base launch.Dim3) {
 	for axis := range bits.Len8(uint8(a.code.blockAxes)) {
 		extent = append(extent, a.reach(base, axis))
 		if extent[axis] == 0 || !a.code.scaledBy[axis].Has(axis) {
-			a.doubt("The block decides how many elements the grid covers; give --n to have that checked.")
+			a.doubt("The block decides how many elements the grid covers; give the extent to have that checked.")
 			return
 		}
 	}
@@ -139,13 +139,13 @@ func (a *analysis) findSpans(base launch.Dim3) {
 				spanned |= 1 << axis
 			}
 		}
-		a.pinSides(base, spanned&^a.code.scalingSides(), "the grid was sized for it; --grid frees it")
+		a.pinSides(base, spanned&^a.code.scalingSides(), "the grid was sized for it; a formula for the grid frees it")
 		if per := launch.Dim(perThread[:]...); per != launch.Dim() {
 			p.PerThread = launch.Given(per)
 			a.infer("each thread covers %s elements", per)
 		}
 	default:
-		a.pinSides(base, a.code.scalingSides(), "what a block covers depends on it in a way that only --grid can state")
+		a.pinSides(base, a.code.scalingSides(), "what a block covers depends on it in a way that only a formula for the grid can state")
 		p.Tile = launch.Given(launch.Dim(tile[:]...))
 		a.infer("each block covers a tile of %s", launch.Dim(tile[:]...))
 	}
@@ -235,7 +235,7 @@ func (a *analysis) checkBound(block launch.Dim3, axis int, stated bool) {
 		p.Extent, a.report.Sharing = []int64{reach}, times
 		a.infer("%d threads share each element, which makes %s", times, words.Plural(reach, "thread"))
 	default:
-		a.doubt("The kernel's own bound lets %s work along %s, more than --n has.", words.Plural(reach, "thread"), axisNames[axis])
+		a.doubt("The kernel's own bound lets %s work along %s, more than the extent has.", words.Plural(reach, "thread"), axisNames[axis])
 	}
 }
 
