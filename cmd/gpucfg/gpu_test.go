@@ -180,7 +180,7 @@ func TestGPUEightShapesAreEnough(t *testing.T) {
 			if s.IsWrong() {
 				t.Errorf("%s: %v %s: %s", c.Case, s.Block, s.Status, s.Detail)
 			} else if at >= 0 && s.IsUsable() {
-				errors = append(errors, math.Abs(*s.TimeUS/table.Rows[at].TimeUS-1))
+				errors = append(errors, math.Abs(*s.TimeUS/table.Rows[at].Time.Typical-1))
 			}
 		}
 	}

@@ -233,3 +233,26 @@ func TestUsersTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestSARIFIndexesItsOwnRules(t *testing.T) {
+	out, _, _ := runCheck(t, "launches: [{grid: 1, block: 2048, allow: {coverage: x}}]", "-", "--format", "sarif")
+	var log struct {
+		Runs []struct {
+			Tool struct {
+				Driver struct{ Rules []struct{ ID string } }
+			}
+			Results []struct {
+				RuleID    string
+				RuleIndex int
+			}
+		}
+	}
+	if err := json.Unmarshal([]byte(out), &log); err != nil || len(log.Runs[0].Results) < 2 {
+		t.Fatal(err, out)
+	}
+	for _, r := range log.Runs[0].Results {
+		if rules := log.Runs[0].Tool.Driver.Rules; r.RuleIndex >= len(rules) || rules[r.RuleIndex].ID != r.RuleID {
+			t.Errorf("%s has the index %d", r.RuleID, r.RuleIndex)
+		}
+	}
+}

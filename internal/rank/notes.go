@@ -48,7 +48,7 @@ func (s *Sweep) sizeNotes() (notes diag.Notes) {
 		}
 	}
 	if slices.ContainsFunc(s.Scenarios, Scenario.IsNeverLaunched) {
-		notes.Add(diag.EmptySizes, "The launch's when rules it out at a size that was weighed.")
+		notes.Add(diag.EmptySizes, "The launch does not happen here, as its 'when' is false; the advice ignores that.")
 	}
 	if s.skippedEmpty {
 		notes.Add(diag.EmptySizes, "Sizes with nothing to cover were left out: skip the launch for them.")

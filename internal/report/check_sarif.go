@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/app"
-	"github.com/gpucfg/gpucfg/internal/check"
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/verify"
@@ -24,7 +23,7 @@ var sarifText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", 
 
 func sarifOf(r result.Check) object {
 	rules, names, results := []object{}, verify.RuleNames(), []object{}
-	for _, rule := range check.Rules() {
+	for _, rule := range verify.Summaries() {
 		rules = append(rules, object{
 			"id": rule.Name, "shortDescription": object{"text": rule.Summary}, "defaultConfiguration": object{"level": rule.Severity},
 			"help": object{"text": rule.Summary + " `gpucfg rules " + rule.Name + "` shows an example."},

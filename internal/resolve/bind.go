@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/check"
@@ -102,7 +101,7 @@ func (c *Case) bindConditions() error {
 func (c *Case) validate() error {
 	asked := &c.Site.Spec
 	if c.PerThread != nil && c.Tile != nil {
-		return fmt.Errorf("%s and %s both say how much a block covers: give one", c.Audience.Name("per-thread"), c.Audience.Name("tile"))
+		return asked.Tile.Errorf("it and the elements of each thread both say how much a block covers: give one")
 	}
 	for _, positive := range []sourced{
 		{asked.PerThread.Source, c.PerThread}, {asked.Tile.Source, c.Tile}, {asked.LaunchBounds.Source, spec.Axes{c.MaxThreads}},

@@ -98,16 +98,40 @@ func constant(figure launch.Optional[int64]) *formula.Expr {
 func (c *Case) UsesSMs() bool { return c.names.usedSMs }
 
 // OverRangesUnder returns the formulas of a case whose shape is open, over all its ranges and under one block.
-// A grid that is open becomes a single block.
+// A grid that is open becomes the one that covers the extent.
 func (c *Case) OverRangesUnder(block launch.Dim3) (*Case, error) {
 	asked := &c.Site.Spec
 	ranged := &Case{Site: c.Site, names: newScope(asked, c.names.device, Binding{})}
 	ranged.names.sides[&asked.Block] = formula.Consts(block.X, block.Y, block.Z)
-	if !asked.Grid.IsGiven() {
-		ranged.names.sides[&asked.Grid] = formula.Consts(1)
-	}
 	if !asked.Extent.IsGiven() {
 		ranged.names.sides[&asked.Extent] = c.Extent
 	}
-	return ranged, ranged.bind()
+	var err error
+	if ranged.Space, ranged.When, err = ranged.names.openRanges(); err != nil {
+		return nil, err
+	}
+	if !asked.Grid.IsGiven() {
+		extent, err := ranged.names.axes(&asked.Extent)
+		if err != nil {
+			return nil, err
+		}
+		ranged.names.sides[&asked.Grid] = c.coveringGrid(extent, block)
+	}
+	return ranged, ranged.bindConditions()
+}
+
+func (c *Case) coveringGrid(extent spec.Axes, block launch.Dim3) (grid spec.Axes) {
+	spans := threeAxes(c.Tile)
+	if c.Tile == nil {
+		for axis, side := range block.Array() {
+			spans[axis] = formula.Mul(formula.Const(side), threeAxes(c.PerThread)[axis])
+		}
+	}
+	if c.Layout == launch.Flat || c.Layout == "" && len(extent) == 1 {
+		return spec.Axes{formula.CeilDiv(formula.Mul(extent...), formula.Mul(spans[:]...))}
+	}
+	for axis, side := range extent {
+		grid = append(grid, formula.CeilDiv(side, spans[axis]))
+	}
+	return grid
 }

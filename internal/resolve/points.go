@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -171,14 +172,13 @@ func (l *Loaded) HasRanges() bool {
 }
 
 // launchedValues narrows the values of the first variable that a point leaves open to those at which the launch happens.
-// It returns none if that depends on the shape, or cannot be decided.
+// It goes by the shape that the site states, and returns none if it cannot decide.
 func (l *Loaded) launchedValues(device devices.Device, at Point, v spec.Variable, values []int64) (launched []int64) {
 	if !l.Spec.When.IsGiven() {
 		return nil
 	}
-	asked := l.Spec
-	asked.Block, asked.Grid = spec.Value[spec.Axes]{}, spec.Value[spec.Axes]{}
-	names := newScope(&asked, launch.Given(device), Binding{At: at})
+	asked := &cmp.Or(l.stated, l).Spec
+	names := newScope(asked, launch.Given(device), Binding{At: at})
 	space, within, rangeErr := names.openRanges()
 	when, whenErr := names.bind(asked.When.Source, asked.When.Value)
 	if rangeErr != nil || whenErr != nil {

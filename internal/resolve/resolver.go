@@ -28,6 +28,8 @@ type Loaded struct {
 	Fleet fleet.Fleet
 	// Kernel is nil if the site names no build.
 	Kernel *kernel.Kernel
+	// stated is the site before With changed it, or nil.
+	stated *Loaded
 	// overRanges is the last case that left its ranges open. The next device may reuse its formulas, or its proofs.
 	overRanges *Case
 }
@@ -105,7 +107,7 @@ func (l *Loaded) severalKernels(keys []string, orElse string) error {
 
 // With returns the site with a change to what it asks. The devices and the kernel stay.
 func (l *Loaded) With(change func(*spec.Spec)) *Loaded {
-	changed := &Loaded{Site: l.Site, Fleet: l.Fleet, Kernel: l.Kernel}
+	changed := &Loaded{Site: l.Site, Fleet: l.Fleet, Kernel: l.Kernel, stated: cmp.Or(l.stated, l)}
 	change(&changed.Spec)
 	return changed
 }

@@ -29,6 +29,11 @@ func (l *Loaded) Narrowing() (n Narrowing, err error) {
 		return n, errors.New("--block and --candidates both narrow the sweep: give one")
 	}
 	names := newScope(asked, launch.Optional[devices.Device]{}, Binding{})
+	for _, v := range names.variables {
+		if v.Value.Varies() {
+			names.values[v.Value.Name] = formula.Slot(0, v.Value.Name)
+		}
+	}
 	if asked.Block.IsGiven() {
 		return names.pins(asked.Block)
 	}
@@ -82,13 +87,10 @@ func (s *scope) shape(source *spec.Source, asked spec.Shape) (shape advisor.Shap
 }
 
 func (s *scope) fixedSize(source *spec.Source, sides ...*formula.Expr) (launch.Dim3, error) {
-	hasNames := slices.ContainsFunc(sides, func(side *formula.Expr) bool { return len(side.Names()) > 0 })
-	for _, v := range s.variables {
-		if v.Value.Varies() && hasNames {
-			return launch.Dim3{}, source.Errorf("one block is chosen for all values of %s, so write it as plain numbers", v.Value.Name)
-		}
-	}
 	bound, err := s.sizes(source, sides...)
+	if HasSlots(bound...) {
+		return launch.Dim3{}, source.Errorf("one block is chosen for all sizes, so it cannot depend on a variable that varies")
+	}
 	var e evaluator
 	size := launch.Dim(e.sides(source, bound)...)
 	return size, cmp.Or(err, e.err)

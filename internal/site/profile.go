@@ -34,7 +34,7 @@ func (r Reader) fromProfile(file string, recorded []profile.Launch, asked *spec.
 		if !isWanted {
 			continue
 		}
-		s := Site{Name: name, Position: diag.Position{File: file}, Cost: &result.Profiled{Calls: l.Calls}, RanOn: l.GPU.CC}
+		s := Site{Name: name, Position: diag.Position{File: file}, Cost: &result.Profiled{Calls: l.Calls}, RanOn: l.GPU.CC, IsPicked: true}
 		taken[name]++
 		if taken[name] > 1 {
 			s.Name += "#" + strconv.Itoa(taken[name])

@@ -63,8 +63,8 @@ func (r Reader) fromFiles(asked spec.Spec, files []string) ([]Site, error) {
 	flags, settings := asked.Split()
 	for i := range sites {
 		own := flags
-		if sites[i].Cost != nil {
-			own.Kernel = spec.Value[string]{} // It has picked the launches.
+		if sites[i].IsPicked {
+			own.Kernel = spec.Value[string]{}
 		}
 		sites[i].Spec = own.Over(sites[i].Spec.Over(settings))
 	}

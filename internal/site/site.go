@@ -31,6 +31,8 @@ type Site struct {
 	// Cost is nil unless the launch was seen to run. RanOn is then the capability that ran it, if that is known.
 	Cost  *result.Profiled
 	RanOn devices.Capability
+	// IsPicked says that --kernel has chosen it among those of its source, and so names no kernel of a build.
+	IsPicked bool
 	// Notes say what the source leaves open.
 	Notes diag.Notes
 }

@@ -103,6 +103,9 @@ func (s Spec) Over(defaults Spec) Spec {
 	if s.Tile.IsGiven() || s.PerThread.IsGiven() {
 		defaults.Tile, defaults.PerThread = Value[Axes]{}, Value[Axes]{}
 	}
+	if s.BlockTimeUS.IsGiven() || s.BlockTimes.IsGiven() {
+		defaults.Work = Value[sim.Kind]{}
+	}
 	if s.Format.IsGiven() || s.JSON.IsGiven() {
 		defaults.Format, defaults.JSON = Value[string]{}, Value[bool]{}
 	}

@@ -10,7 +10,7 @@ import (
 
 const assertRule = "assert"
 
-// Gate holds the shapes of a sweep to the site's own assertions. The advisor applies the other rules itself.
+// Gate holds the shapes of a sweep to the site's own conditions. The advisor applies the other rules itself.
 type Gate struct {
 	open *resolve.Case
 	// overRanges remembers what was found between the sizes that are swept. The gates of one device share it.
@@ -35,6 +35,9 @@ func NewGates(cases []*resolve.Case) (all []Gate) {
 // Objection says which assertion a launch breaks, at this size or anywhere in the ranges. Its Code is empty for none.
 func (g Gate) Objection(l launch.Launch) (diag.Note, error) {
 	c := g.open
+	if happens, err := c.When.Eval(resolve.ShapeSlots(l.Grid, l.Block)); err == nil && happens.Sign() == 0 && resolve.HasSlots(c.When) {
+		return diag.Note{Code: "never-launched", Message: "the launch would not happen: " + words.Printable(c.Site.Spec.When.Text)}, nil
+	}
 	if c.Site.Waiver(assertRule) != nil {
 		return diag.Note{}, nil
 	}
@@ -64,8 +67,8 @@ func (g Gate) firstFailure(index int, block launch.Dim3) (string, error) {
 		key.block = block
 	}
 	where, isKnown := g.overRanges[key]
-	// A grid that is being chosen has no formula, so only the swept sizes can be judged.
-	if isKnown || !g.open.Site.HasRanges() || resolve.ReadsGrid(reads) {
+	// The grid of a grid-stride loop has no formula, so only the swept sizes can be judged.
+	if isKnown || !g.open.Site.HasRanges() || g.open.GridStride && resolve.ReadsGrid(reads) {
 		return where, nil
 	}
 	ranged, err := g.open.OverRangesUnder(block)

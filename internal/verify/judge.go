@@ -1,5 +1,5 @@
 // Package verify judges cases. It applies the rules of package check to a case's figures, its own rules to what is
-// around a launch, and then the waivers. Every command asks it what is legal.
+// around a launch, and then the waivers. It also holds a sweep to the site's own conditions.
 package verify
 
 import (

@@ -62,12 +62,18 @@ func Rules() (all []Rule, err error) {
 	return append(all, ownRules()...), err
 }
 
+// Summaries lists every rule, without its example.
+func Summaries() []check.Rule {
+	all := check.Rules()
+	for _, r := range ownRules() {
+		all = append(all, r.Rule)
+	}
+	return all
+}
+
 // RuleNames lists the name of every rule.
 func RuleNames() (names []string) {
-	for _, r := range check.Rules() {
-		names = append(names, r.Name)
-	}
-	for _, r := range ownRules() {
+	for _, r := range Summaries() {
 		names = append(names, r.Name)
 	}
 	return names

@@ -6,11 +6,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/compile"
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/fleet"
 	"github.com/gpucfg/gpucfg/internal/kernel"
+	"github.com/gpucfg/gpucfg/internal/ptx"
 	"github.com/gpucfg/gpucfg/internal/rank"
 	"github.com/gpucfg/gpucfg/internal/resolve"
 	"github.com/gpucfg/gpucfg/internal/site"
@@ -120,11 +123,8 @@ func Suggest(ctx context.Context, request Request, top int) (Advice, error) {
 }
 
 func (r Request) load(ctx context.Context) (*resolve.Loaded, error) {
-	if r.Device.ID == "" {
-		return nil, errors.New("the request has no device")
-	}
-	if len(r.Problem.Extent) > 3 {
-		return nil, errors.New("an extent has at most three axes")
+	if err := r.validate(); err != nil {
+		return nil, err
 	}
 	database, err := devices.Builtin()
 	if err != nil {
@@ -138,6 +138,23 @@ func (r Request) load(ctx context.Context) (*resolve.Loaded, error) {
 	}
 	resolver := resolve.Resolver{Kernels: &kernel.Loader{Stdin: bytes.NewReader(r.Code.PTX), Compiler: &compile.Compiler{}}}
 	return resolver.LoadOn(ctx, s, fleet.Fleet{Known: fleet.Catalogue{Database: database}, Devices: []devices.Device{r.Device}, IsNamed: true})
+}
+
+func (r Request) validate() error {
+	switch p := r.Problem; {
+	case r.Device.ID == "":
+		return errors.New("the request has no device")
+	case len(p.Extent) > 3:
+		return errors.New("an extent has at most three axes")
+	case !slices.Contains([]launch.Layout{"", launch.Axes, launch.Flat}, p.Layout):
+		return fmt.Errorf("%q is not a layout", p.Layout)
+	case !slices.Contains([]launch.IndexType{"", launch.Int32, launch.Uint32, launch.Int64}, p.IndexType):
+		return fmt.Errorf("%q is not an index type", p.IndexType)
+	case len(r.Code.PTX) == 0:
+		return nil
+	}
+	_, err := ptx.Parse("PTX", r.Code.PTX)
+	return err
 }
 
 func reasonsOf(notes diag.Notes) (all []advisor.Reason) {
