@@ -142,8 +142,15 @@ func (c sweepCase) line() string {
 	if c.Grid > 0 {
 		size = fmt.Sprint("--grid ", c.Grid)
 	}
-	return fmt.Sprintf("tune --from %ssweeps/kernels.ptx --from %[1]ssweeps/kernels.cubin --kernel %s --args %s %s --grid-stride=%t --dynamic-smem %d*threads",
-		data, c.Kernel, c.Args, size, c.GridStride, c.SmemPerThread)
+	return fmt.Sprintf(
+		"tune --from %ssweeps/kernels.ptx --from %[1]ssweeps/kernels.cubin --kernel %s --args %s %s --grid-stride=%t --dynamic-smem %d*threads",
+		data,
+		c.Kernel,
+		c.Args,
+		size,
+		c.GridStride,
+		c.SmemPerThread,
+	)
 }
 
 func TestGPUEightShapesAreEnough(t *testing.T) {
@@ -185,7 +192,14 @@ func TestGPUEightShapesAreEnough(t *testing.T) {
 		}
 	}
 	loss := math.Exp(logLoss / float64(len(cases)))
-	t.Logf("loss %.4f; %v, with --all %v; median difference from sweep.py %.2f%% over %d shapes", loss, took[0], took[1], 100*tune.Median(errors), len(errors))
+	t.Logf(
+		"loss %.4f; %v, with --all %v; median difference from sweep.py %.2f%% over %d shapes",
+		loss,
+		took[0],
+		took[1],
+		100*tune.Median(errors),
+		len(errors),
+	)
 	if loss > 1.01 || tune.Median(errors) > 0.03 {
 		t.Error("that falls short")
 	}

@@ -111,7 +111,10 @@ func readTimes(path string, cases []*Case) error {
 		if at := slices.IndexFunc(cases, func(c *Case) bool { return c.Name == row[0] }); at >= 0 {
 			c := cases[at]
 			c.Kernel = launch.Kernel{Regs: launch.Given(dims("regs").X), StaticSmem: launch.Given(dims("static_smem").X)}
-			c.Launches = append(c.Launches, launch.Launch{Grid: dims("grid"), Block: dims("block"), DynamicSmem: dims("dynamic_smem").X})
+			c.Launches = append(
+				c.Launches,
+				launch.Launch{Grid: dims("grid"), Block: dims("block"), DynamicSmem: dims("dynamic_smem").X},
+			)
 			c.US = append(c.US, numbers("us")[0])
 		}
 	}
@@ -136,6 +139,7 @@ func (c *Case) trace(ctx context.Context, module *ptx.Module) error {
 		return err
 	}
 	problem := launch.Problem{Extent: c.Extent, GridStride: c.GridStride}
-	c.Works, err = trace.New(trace.Kernel{Program: program, Binding: binding, Problem: problem, Regs: c.Kernel.Regs.Or(0)}).Works(ctx, c.Launches, nil)
+	c.Works, err = trace.New(trace.Kernel{Program: program, Binding: binding, Problem: problem, Regs: c.Kernel.Regs.Or(0)}).
+		Works(ctx, c.Launches, nil)
 	return err
 }

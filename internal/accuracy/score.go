@@ -22,7 +22,10 @@ type Score struct {
 // Score asks the advisor to rank the case's launches.
 func (c *Case) Score(ctx context.Context, device devices.Device) (Score, error) {
 	indexOf := func(l launch.Launch) int {
-		return slices.IndexFunc(c.Launches, func(timed launch.Launch) bool { return timed.Block == l.Block && timed.Grid == l.Grid })
+		return slices.IndexFunc(
+			c.Launches,
+			func(timed launch.Launch) bool { return timed.Block == l.Block && timed.Grid == l.Grid },
+		)
 	}
 	request := advisor.Request{Top: 1, Targets: []advisor.Target{{
 		Device: device, Kernel: c.Kernel, Problem: launch.Problem{Extent: c.Extent, GridStride: c.GridStride},
@@ -64,7 +67,13 @@ func (c *Case) timeOfBest(liking func(launch.Launch) float64) float64 {
 	key := func(l launch.Launch) []float64 {
 		sides := l.Block.Array()
 		used := sides[:max(1, len(c.Extent))]
-		return []float64{liking(l), float64(slices.Min(used)) / float64(slices.Max(used)), float64(l.Block.X), float64(l.Block.Y), float64(l.Grid.X)}
+		return []float64{
+			liking(l),
+			float64(slices.Min(used)) / float64(slices.Max(used)),
+			float64(l.Block.X),
+			float64(l.Block.Y),
+			float64(l.Grid.X),
+		}
 	}
 	return c.US[slices.Index(c.Launches, slices.MaxFunc(c.Launches, func(a, b launch.Launch) int { return slices.Compare(key(a), key(b)) }))]
 }

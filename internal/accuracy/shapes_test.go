@@ -1,16 +1,19 @@
 package accuracy
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
+	"github.com/gpucfg/gpucfg/internal/trace/effect"
 	"github.com/gpucfg/gpucfg/internal/trace/safety"
 	"github.com/gpucfg/gpucfg/internal/trace/tracetest"
-	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
-// Every launch that was timed is correct, so nothing may be ruled out or divided otherwise.
-func TestNoTimedLaunchIsTakenForUnsafe(t *testing.T) {
+// Every launch that was timed is correct, so each everyday kernel must be answered from its extent, and the fastest kept.
+func TestEverydayKernelsAreAnsweredFromTheExtent(t *testing.T) {
+	// These scan or sort each block's own tile.
+	perTile := []string{"scan_two_sweeps", "scan_shuffle", "scan_doubling", "sort_tiles"}
 	for _, set := range []string{"sweeps", "sweeps-more", "sweeps-unseen"} {
 		cases, err := readCases("../../testdata/" + set)
 		if err != nil {
@@ -18,18 +21,29 @@ func TestNoTimedLaunchIsTakenForUnsafe(t *testing.T) {
 		}
 		module := tracetest.Module(t, set+"/kernels.ptx")
 		for _, c := range cases {
-			program := tracetest.Program(t, module, c.Symbol)
-			report, err := safety.Analyze(t.Context(), safety.Input{
-				Program: program, Binding: tracetest.Bind(t, program, c.Args), Problem: launch.Problem{Extent: c.Extent, GridStride: c.GridStride},
-			})
-			if err != nil || len(report.Inferred)+len(report.Doubts) > 0 {
-				t.Errorf("%s: %q %q %v", c.Name, report.Inferred, report.Doubts, err)
+			if len(c.Extent) == 0 {
+				continue
 			}
-			for _, constraint := range report.Constraints {
-				if slices.ContainsFunc(c.Launches, func(l launch.Launch) bool { return !constraint.Allows(l.Block) }) {
-					t.Errorf("%s: %s: %s", c.Name, constraint, constraint.Reason)
+			t.Run(c.Name, func(t *testing.T) {
+				t.Parallel()
+				program := tracetest.Program(t, module, c.Symbol)
+				e := safety.New(safety.Input{Program: program, Binding: tracetest.Bind(t, program, c.Args)})
+				r, err := e.FromProblem(t.Context(), safety.Query{Extent: c.Extent, IsExtentGiven: true})
+				if slices.Contains(perTile, c.Symbol) {
+					if !errors.Is(err, safety.ErrBlocksDisagree) {
+						t.Errorf("got %v, though each block gives another result", err)
+					}
+					return
 				}
-			}
+				if err != nil {
+					t.Fatal(err)
+				}
+				fastest := c.Launches[slices.Index(c.US, slices.Min(c.US))]
+				fastest.DynamicSmem = effect.AmpleSmem
+				if found := r.Compare(fastest); found.Verdict > safety.NeedsHostChange {
+					t.Errorf("%s@%s is left out: %s", fastest.Block, fastest.Grid, found.Why)
+				}
+			})
 		}
 	}
 }

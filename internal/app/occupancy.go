@@ -36,8 +36,11 @@ func (s *Session) Occupancy(ctx context.Context, asked spec.Spec, files []string
 		r.PerDevice = append(r.PerDevice, held)
 		headroom[held.Device] = notes
 	}
-	r.DeviceOccupancy = slices.MinFunc(r.PerDevice, func(a, b result.DeviceOccupancy) int { return cmp.Compare(a.Occupancy, b.Occupancy) })
-	r.Assumptions = append(sizeNotes, occupancyNotes(r, l, headroom[r.Device])...)
+	r.DeviceOccupancy = slices.MinFunc(
+		r.PerDevice,
+		func(a, b result.DeviceOccupancy) int { return cmp.Compare(a.Occupancy, b.Occupancy) },
+	)
+	r.Assumptions = slices.Concat(sizeNotes, occupancyNotes(r, l, headroom[r.Device]))
 	return r, nil
 }
 
@@ -49,7 +52,8 @@ func occupancyNotes(r result.Occupancy, l *resolve.Loaded, headroom diag.Notes) 
 		}
 		notes = append(notes, note)
 	}
-	if !l.Spec.SMs.IsGiven() && slices.ContainsFunc(r.PerDevice, func(d result.DeviceOccupancy) bool { return d.BlocksPerSM > 0 }) {
+	if !l.Spec.SMs.IsGiven() &&
+		slices.ContainsFunc(r.PerDevice, func(d result.DeviceOccupancy) bool { return d.BlocksPerSM > 0 }) {
 		notes.Merge(l.Fleet.StandIns(l.Audience))
 	}
 	return append(notes, l.Fleet.Unverified()...)

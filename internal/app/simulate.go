@@ -31,6 +31,7 @@ func (s *Session) Simulate(ctx context.Context, asked spec.Spec, files []string)
 		return r, err
 	}
 	r.Simulation = slices.MaxFunc(r.PerDevice, slower)
+	r.Confidence = cmp.Or(work.Confidence, result.LowConfidence)
 	if work.IsTraced {
 		r.TimeBasis = result.TracedBasis
 	} else if !work.IsStated {

@@ -36,10 +36,17 @@ func suggestion(ranking *rank.Ranking) result.Suggest {
 		Envelope: result.NewEnvelope(), Devices: ranking.Site.Fleet.IDs(), Kernel: ranking.Site.KernelName(),
 		TimeBasis: result.GenericBasis, Confidence: result.LowConfidence, ExtentAssumed: ranking.IsExtentAssumed,
 		Legal: ranking.Legal, Tied: ranking.Tied, Obstacles: rank.NotesOf(ranking.Obstacles), Assumptions: ranking.Assumptions(),
-		Candidates: []result.Candidate{}, Extent: []int64{}, Snippet: []string{},
+		Candidates: []result.Candidate{}, NeedsHostChange: []result.Candidate{},
+		Extent: []int64{}, Snippet: []string{},
 	}
-	if first := ranking.Scenarios[0]; ranking.Site.Kernel != nil {
-		r.Constraints = first.Analysis.Demands(first.Target.Kernel)
+	if ranking.Site.Kernel != nil {
+		r.Constraints = ranking.Demands()
+	}
+	if ranking.Current != nil {
+		r.Current = new(ranking.Shown(*ranking.Current))
+	}
+	for _, candidate := range ranking.NeedsHostChange {
+		r.NeedsHostChange = append(r.NeedsHostChange, ranking.Shown(candidate))
 	}
 	for _, candidate := range ranking.Candidates {
 		r.Candidates = append(r.Candidates, ranking.Shown(candidate))
@@ -54,16 +61,20 @@ func describeBest(r *result.Suggest, ranking *rank.Ranking) {
 	best := ranking.Candidates[0]
 	worst := ranking.Scenarios[best.Worst]
 	r.Best, r.TimeBasis, r.Snippet = &r.Candidates[0], ranking.Basis(), ranking.Snippet()
-	r.Extent = append(r.Extent, worst.Target.Problem.Extent...)
+	r.Extent = append(r.Extent, worst.Extent...)
 	if worst.Target.Work == nil {
 		return
 	}
-	r.Confidence = ranking.Confidence(best)
+	r.Confidence = worst.Confidence(best.Outcomes[best.Worst].Launch)
 	for _, cure := range worst.Analysis.Tracer.Cures(best.Outcomes[best.Worst].Launch) {
 		r.Cures = append(r.Cures, diag.Note(cure))
 	}
 	if r.TimeBasis == result.TracedBasis {
-		bound := fmt.Sprintf("It takes about %s, bound by %s.", words.Duration(r.Best.TimeUS), result.BoundText(r.Best.Bottleneck))
+		bound := fmt.Sprintf(
+			"It takes about %s, bound by %s.",
+			words.Duration(r.Best.TimeUS),
+			result.BoundText(r.Best.Bottleneck),
+		)
 		r.Best.Reasons = slices.Insert(r.Best.Reasons, 0, diag.Note{Code: diag.Bound, Message: bound})
 	}
 }

@@ -38,6 +38,9 @@ func (s *Session) Tune(ctx context.Context, asked spec.Spec, files []string) (re
 	if err != nil {
 		return result.Tune{}, err
 	}
-	options := tune.Options{Patience: l.Spec.Timeout.OrElse(defaultPatience), Progress: s.options.Progress.Of("Timing shapes")}
+	options := tune.Options{
+		Patience: l.Spec.Timeout.OrElse(defaultPatience),
+		Progress: s.options.Progress.Of("Timing shapes"),
+	}
 	return planned.Record(tune.Measure(ctx, job, options)), nil
 }

@@ -52,7 +52,12 @@ func (b *Build) addFatBinary(ctx context.Context, part blob, in *io.SectionReade
 	if err != nil {
 		return part.fault(err)
 	}
-	all := unpackAll(ctx, in, entries, func(e fatbin.Entry) bool { return e.Kind == fatbin.Cubin || e.Kind == fatbin.PTX && !hasCubin[e.Unit] })
+	all := unpackAll(
+		ctx,
+		in,
+		entries,
+		func(e fatbin.Entry) bool { return e.Kind == fatbin.Cubin || e.Kind == fatbin.PTX && !hasCubin[e.Unit] },
+	)
 	symbols := map[int][]string{}
 	for i, one := range all {
 		if one.err != nil {
@@ -69,7 +74,12 @@ func (b *Build) addFatBinary(ctx context.Context, part blob, in *io.SectionReade
 	}
 	for i, entry := range entries {
 		if entry.Kind == fatbin.PTX {
-			m := &module{name: fmt.Sprintf("the PTX for %s in %s", entry.Arch.Virtual(), part.name), arch: entry.Arch, read: part.imageOf(entry), isExtra: true}
+			m := &module{
+				name:    fmt.Sprintf("the PTX for %s in %s", entry.Arch.Virtual(), part.name),
+				arch:    entry.Arch,
+				read:    part.imageOf(entry),
+				isExtra: true,
+			}
 			m.symbols = symbols[entry.Unit]
 			if !hasCubin[entry.Unit] {
 				m.symbols = all[i].symbols
@@ -119,7 +129,9 @@ func unpack(unpacker *fatbin.Unpacker, in io.ReaderAt, entry fatbin.Entry) (foun
 	case entry.Kind == fatbin.PTX:
 		return unpacked{symbols: entryNames(data)}
 	case !cubin.Is(data):
-		return unpacked{err: fmt.Errorf("the image for %s is no cubin: it is corrupt, or packed in a way that is not known", entry.Arch)}
+		return unpacked{
+			err: fmt.Errorf("the image for %s is no cubin: it is corrupt, or packed in a way that is not known", entry.Arch),
+		}
 	}
 	found.kernels, found.err = cubin.Read(data)
 	for i := range found.kernels {

@@ -99,7 +99,9 @@ func declaredBy(p *ir.Program, arch image.Arch) image.Kernel {
 	k := image.Kernel{
 		Symbol: p.Symbol, Arch: arch, IsPTX: true, Cluster: p.RequiredCluster,
 		Kernel: launch.Kernel{
-			StaticSmem: launch.Given(p.StaticSmem), Barriers: launch.Given(p.Barriers), MaxThreads: p.MaxThreads, RequiredBlock: p.RequiredBlock,
+			StaticSmem: launch.Given(
+				p.StaticSmem,
+			), Barriers: launch.Given(p.Barriers), MaxThreads: p.MaxThreads, RequiredBlock: p.RequiredBlock,
 		},
 	}
 	for _, param := range p.Params {

@@ -69,7 +69,9 @@ func MatchAmong(symbols []string, name string) ([]string, error) {
 		}
 		matches = func(symbol string) bool { return pattern.MatchString(Name(symbol)) || pattern.MatchString(symbol) }
 	}
-	if found := slices.DeleteFunc(slices.Clone(symbols), func(symbol string) bool { return !matches(symbol) }); len(found) > 0 {
+	if found := slices.DeleteFunc(slices.Clone(symbols), func(symbol string) bool { return !matches(symbol) }); len(
+		found,
+	) > 0 {
 		return found, nil
 	}
 	return nil, fmt.Errorf("no kernel is named %q; %s", name, suggestion(name, symbols))
@@ -127,7 +129,10 @@ func DistinctName(key string, others []string) string {
 	name := Name(key)
 	// The symbols of overloads differ only at their end, so few names need demangling.
 	start := key[:min(len(key), len(PlainName(key)))]
-	if slices.ContainsFunc(others, func(other string) bool { return other != key && strings.HasPrefix(other, start) && Name(other) == name }) {
+	if slices.ContainsFunc(
+		others,
+		func(other string) bool { return other != key && strings.HasPrefix(other, start) && Name(other) == name },
+	) {
 		return Signature(key)
 	}
 	return name

@@ -23,8 +23,10 @@ import (
 
 var errNsightReport = errors.New("a report of Nsight Compute must be exported first: ncu --import FILE --page raw --csv")
 
-var errUnknownBinary = errors.New("it is neither text nor a cubin, a fat binary, an ELF or PE file, a static library or a wheel; " +
-	"if it is text, save it as UTF-8")
+var errUnknownBinary = errors.New(
+	"it is neither text nor a cubin, a fat binary, an ELF or PE file, a static library or a wheel; " +
+		"if it is text, save it as UTF-8",
+)
 
 func isNsightReport(head []byte) bool { return bytes.HasPrefix(head, []byte("NVR\x00")) }
 
@@ -115,7 +117,10 @@ func ReadProfile(name string, stream io.Reader, textLimit int64) (launches []pro
 	start, _ := buffered.Peek(lookAhead) // a fault shows when the rest is read
 	switch head := start[:min(len(start), headBytes)]; {
 	case isBinary(head):
-		return nil, nil, fmt.Errorf("%s is a build, which has no launches; give it with --from, or list it with 'gpucfg kernels'", name)
+		return nil, nil, fmt.Errorf(
+			"%s is a build, which has no launches; give it with --from, or list it with 'gpucfg kernels'",
+			name,
+		)
 	case isNsightReport(head):
 		return nil, nil, file.fault(errNsightReport)
 	case profile.IsTrace(head):

@@ -25,7 +25,9 @@ const (
 )
 
 func inUTF16(text string) []byte {
-	data, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(strings.ReplaceAll(text, "\n", "\r\n")))
+	data, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).
+		NewEncoder().
+		Bytes([]byte(strings.ReplaceAll(text, "\n", "\r\n")))
 	return data
 }
 
@@ -46,7 +48,18 @@ func TestNoiseInALogChangesNothing(t *testing.T) {
 }
 
 func TestMixedLinesAreNotGuessed(t *testing.T) {
-	expand := strings.NewReplacer("<", "ptxas info : Compiling entry function '", "!", "' for 'sm_80'", "=", "ptxas info : Used ", "r", " registers", ";", "\n")
+	expand := strings.NewReplacer(
+		"<",
+		"ptxas info : Compiling entry function '",
+		"!",
+		"' for 'sm_80'",
+		"=",
+		"ptxas info : Used ",
+		"r",
+		" registers",
+		";",
+		"\n",
+	)
 	for log, want := range map[string]string{
 		"<a!;<b!;=10r;=20r;<c!;=30r": "[a sm_80 -1 -1 b sm_80 -1 -1 c sm_80 30 0]",
 		"<a!;<b!;=10r;<c!;=20r;=30r": "[a sm_80 -1 -1 b sm_80 -1 -1 c sm_80 -1 -1]",
@@ -114,7 +127,8 @@ func TestBadProfilesNameTheCause(t *testing.T) {
 		"line 4: launch__sha": strings.Replace(smallRawCSV, "232,45", "-1", 1),
 		"LaunchStats":         strings.Replace(smallRawCSV, "launch__grid_size", "other", 1),
 	} {
-		if _, _, err := ReadProfile("p", strings.NewReader(text), 1<<20); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := ReadProfile("p", strings.NewReader(text), 1<<20); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

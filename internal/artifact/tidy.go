@@ -67,7 +67,13 @@ func withEntry(group []image.Kernel, k image.Kernel) []image.Kernel {
 			k, group[at] = group[at], k
 		}
 		kept := &group[at]
-		kept.SpillBytes, kept.RequiredBlock = cmp.Or(kept.SpillBytes, k.SpillBytes), cmp.Or(kept.RequiredBlock, k.RequiredBlock)
+		kept.SpillBytes, kept.RequiredBlock = cmp.Or(
+			kept.SpillBytes,
+			k.SpillBytes,
+		), cmp.Or(
+			kept.RequiredBlock,
+			k.RequiredBlock,
+		)
 		if kept.DynamicSmem.Or(-1) < k.DynamicSmem.Or(-1) {
 			kept.DynamicSmem = k.DynamicSmem
 		}
@@ -76,7 +82,11 @@ func withEntry(group []image.Kernel, k image.Kernel) []image.Kernel {
 	}
 	// The most demanding comes first, and is the one that is checked.
 	slices.SortStableFunc(group, func(a, b image.Kernel) int {
-		return cmp.Or(worth(b)-worth(a), cmp.Compare(b.Regs.Or(0), a.Regs.Or(0)), cmp.Compare(b.StaticSmem.Or(0), a.StaticSmem.Or(0)))
+		return cmp.Or(
+			worth(b)-worth(a),
+			cmp.Compare(b.Regs.Or(0), a.Regs.Or(0)),
+			cmp.Compare(b.StaticSmem.Or(0), a.StaticSmem.Or(0)),
+		)
 	})
 	best := worth(group[0])
 	return slices.DeleteFunc(group[:min(len(group), mostKept)], func(other image.Kernel) bool { return worth(other) < best })

@@ -23,7 +23,9 @@ func assumptions(p *point, result Result) diag.Notes {
 	}
 	if !dev.Verified {
 		all = append(all, diag.Note{Code: diag.UnverifiedLimits, Message: fmt.Sprintf(
-			"the register and occupancy limits of %s are unverified: NVIDIA's occupancy header does not cover it", p.terms.cc())})
+			"the register and occupancy limits of %s are unverified: NVIDIA's occupancy header does not cover it",
+			p.terms.cc(),
+		)})
 	}
 	return all
 }
@@ -41,18 +43,38 @@ func (p *point) kernelAssumptions() diag.Notes {
 		}
 		all = append(all, diag.Note{Code: diag.RegistersNotGiven, Message: "registers not given: holds " + reach})
 	}
-	if !p.StaticSmem.IsGiven() && (p.DynamicSmem > 0 || p.terms.dynamic.Varies() || p.MaxDynamicSmem.IsGiven() || p.Cooperative) {
+	if !p.StaticSmem.IsGiven() &&
+		(p.DynamicSmem > 0 || p.terms.dynamic.Varies() || p.MaxDynamicSmem.IsGiven() || p.Cooperative) {
 		most := p.leastHeadroom(cmp.Or(p.terms.MaxDynamicSmem, p.terms.dynamic), (*point).staticSmemHeadroom)
 		reach := "up to " + words.Bytes(most)
 		if most == 0 {
 			reach = "only if the kernel has none"
 		}
-		all = append(all, diag.Note{Code: diag.StaticSmemNotGiven, Message: "static shared memory not given: holds " + reach + p.terms.hint(" (--static-smem)")})
+		all = append(
+			all,
+			diag.Note{
+				Code:    diag.StaticSmemNotGiven,
+				Message: "static shared memory not given: holds " + reach + p.terms.hint(" (--static-smem)"),
+			},
+		)
 	}
 	if !p.Barriers.IsGiven() && p.Cooperative {
-		most := p.leastHeadroom(p.terms.blocks, func(p *point) int64 { return p.headroom(dev.MaxBarriersPerBlock, setBarriers) })
+		most := p.leastHeadroom(
+			p.terms.blocks,
+			func(p *point) int64 { return p.headroom(dev.MaxBarriersPerBlock, setBarriers) },
+		)
 		if most < dev.MaxBarriersPerBlock {
-			all = append(all, diag.Note{Code: diag.BarriersNotGiven, Message: fmt.Sprintf("barriers not given: holds up to %s%s", words.Plural(most, "barrier"), p.terms.hint(" (--barriers)"))})
+			all = append(
+				all,
+				diag.Note{
+					Code: diag.BarriersNotGiven,
+					Message: fmt.Sprintf(
+						"barriers not given: holds up to %s%s",
+						words.Plural(most, "barrier"),
+						p.terms.hint(" (--barriers)"),
+					),
+				},
+			)
 		}
 	}
 	return all

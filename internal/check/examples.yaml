@@ -65,6 +65,18 @@ index-overflow:
 kernel-shape:
   - '{grid: 200, block: 192, block_rule: pow2}'
   - '{grid: 150, block: 256, block_rule: pow2}'
+out-of-bounds:
+  - '{from: fill.ptx, args: "i32[1000]", grid: 4, block: 256}'
+  - '{from: fill.ptx, args: "i32[1024]", grid: 4, block: 256}'
+missing-barrier:
+  - '{from: reverse.ptx, grid: 4, block: 256}'
+  - '{from: reverse-synced.ptx, grid: 4, block: 256}'
+grid-barrier:
+  - '{from: grid-sync.ptx, grid: 4, block: 256}'
+  - '{from: grid-sync.ptx, grid: 4, block: 256, cooperative: true}'
+unused-axis:
+  - '{from: fill.ptx, grid: 4x2, block: 256}'
+  - '{from: fill.ptx, grid: 8, block: 256}'
 assert:
   - '{vars: {t: 1..1M}, grid: t, block: 256, assert: t * 4096 < 2^31}'
   - '{vars: {t: 1..500k}, grid: t, block: 256, assert: t * 4096 < 2^31}'

@@ -17,7 +17,12 @@ type condition struct {
 
 // NewFilter states the rules once, for any grid, block and dynamic shared
 // memory. The rest of the launch is that of template.
-func NewFilter(dev devices.Device, k launch.Kernel, template launch.Launch, problem launch.Optional[launch.Problem]) *Filter {
+func NewFilter(
+	dev devices.Device,
+	k launch.Kernel,
+	template launch.Launch,
+	problem launch.Optional[launch.Problem],
+) *Filter {
 	s := Plain(dev, k, template, problem)
 	for axis := range 3 {
 		s.Grid[axis] = formula.Slot(axis, "grid."+axisName(axis))

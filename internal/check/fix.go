@@ -31,10 +31,12 @@ func (p *point) confirmedFix() (best fix, confirmed bool) {
 	}
 	before, _ := p.faults(p.figures)
 	isNew := func(rule string) bool { return !slices.Contains(before, rule) }
+	tries := 0
 	for _, proposed := range p.req.fixes(p) {
 		after, stillBroken := p.faults(proposed.figures)
 		switch {
 		case stillBroken:
+		case !p.keepsResults(proposed, &tries):
 		case len(after) == 0:
 			return proposed, true
 		case !confirmed && !slices.ContainsFunc(after, isNew):
@@ -42,6 +44,17 @@ func (p *point) confirmedFix() (best fix, confirmed bool) {
 		}
 	}
 	return best, confirmed
+}
+
+// keepsResults asks the kernel's code, if there is any, about the first few fixes that change the shape.
+func (p *point) keepsResults(proposed fix, tries *int) bool {
+	const mostTries = 4
+	code := p.terms.Code
+	if code == nil || proposed.Block == p.Block && proposed.Grid == p.Grid {
+		return true
+	}
+	*tries++
+	return *tries <= mostTries && code.Confirms(proposed.Launch)
 }
 
 // faults names the rules that keep f from being a launch to recommend, and says
@@ -74,5 +87,9 @@ func (p *point) fix() diag.Fix {
 	if !confirmed {
 		return diag.Fix{Text: req.advice}
 	}
-	return diag.Fix{Text: best.text, Launch: launch.Given(best.Launch), OptsIn: best.MaxDynamicSmem.Or(0) > p.MaxDynamicSmem.Or(0)}
+	return diag.Fix{
+		Text:   best.text,
+		Launch: launch.Given(best.Launch),
+		OptsIn: best.MaxDynamicSmem.Or(0) > p.MaxDynamicSmem.Or(0),
+	}
 }

@@ -33,6 +33,11 @@ func (p *point) useBlocks(blocks []launch.Dim3) []fix {
 
 // gridFor is the grid that keeps the launch's reach under the block of f.
 func (p *point) gridFor(f figures) launch.Dim3 {
+	if code := p.terms.Code; code != nil {
+		if grid, isKnown := code.Grid(f.Block); isKnown {
+			return grid
+		}
+	}
 	switch {
 	case f.GridStride || f.Tile.IsGiven() || p.Grid.Count() == 0:
 		return f.Grid

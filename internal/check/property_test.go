@@ -91,10 +91,19 @@ func (d draws) example() example {
 
 func (d draws) constraint() launch.Constraint {
 	return launch.Constraint{
-		Measure:  pick(d, launch.Threads, launch.BlockX, launch.BlockY, launch.BlockZ),
-		Relation: pick(d, launch.Exactly, launch.AtMost, launch.AtLeast, launch.MultipleOf, launch.DivisorOf, launch.PowerOfTwo, launch.EqualsX),
-		Value:    d.figure(4, 16, 32, 1000),
-		Certain:  d.IntN(2) == 0,
+		Measure: pick(d, launch.Threads, launch.BlockX, launch.BlockY, launch.BlockZ),
+		Relation: pick(
+			d,
+			launch.Exactly,
+			launch.AtMost,
+			launch.AtLeast,
+			launch.MultipleOf,
+			launch.DivisorOf,
+			launch.PowerOfTwo,
+			launch.EqualsX,
+		),
+		Value:   d.figure(4, 16, 32, 1000),
+		Certain: d.IntN(2) == 0,
 	}
 }
 
@@ -106,7 +115,8 @@ func TestFilterAgreesWithRun(t *testing.T) {
 		got := NewFilter(e.dev, e.Kernel, e.Launch, launch.Given(e.Problem)).Broken(e.Grid, e.Block, e.DynamicSmem)
 		isError := func(f Finding) bool { return f.Severity == Error }
 		doubtsBlock := func(f Finding) bool {
-			return f.Rule == "kernel-shape" || f.Rule == "unclear-layout" || f.Verdict == Unknown && strings.HasPrefix(f.Fix.Text, "name the GPU")
+			return f.Rule == "kernel-shape" || f.Rule == "unclear-layout" ||
+				f.Verdict == Unknown && strings.HasPrefix(f.Fix.Text, "name the GPU")
 		}
 		want := ruleNames(slices.DeleteFunc(findings, func(f Finding) bool { return !isError(f) && !doubtsBlock(f) }))
 		if (got == "") != (len(want) == 0) || got != "" && !slices.Contains(want, got) {
@@ -138,7 +148,8 @@ func TestFixesClearTheirFindings(t *testing.T) {
 			}
 			after := must(Run(example{e.dev, best.figures}.subject())).Findings
 			if slices.ContainsFunc(after, func(f Finding) bool {
-				return f.Rule == req.rule && f.Severity == req.severity || f.Severity == Error && !slices.Contains(before, f.Rule)
+				return f.Rule == req.rule && f.Severity == req.severity ||
+					f.Severity == Error && !slices.Contains(before, f.Rule)
 			}) {
 				t.Fatalf("%v: after %q for %s: %+v", e, best.text, req.rule, after)
 			}

@@ -17,8 +17,10 @@ type requirement struct {
 	severity  Severity
 	undecided bool
 	// avoided marks a warning that the advisor's launches must not get.
-	avoided    bool
-	estimate   bool
+	avoided  bool
+	estimate bool
+	// isSample says that it was seen to be broken at some values, and says nothing of the others.
+	isSample   bool
 	cudaErrors []string
 
 	message func(p *point) string

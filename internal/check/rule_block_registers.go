@@ -9,30 +9,33 @@ import (
 )
 
 func blockRegisters() rule {
-	return rule{Rule{"block-registers", Error, "The registers of all a block's warps must fit on one SM."}, func(t *terms) []requirement {
-		if t.Regs == nil {
-			return nil
-		}
-		most := t.threadsByRegisters()
-		cudaError := errOutOfResources
-		if t.Cooperative {
-			cudaError = errCooperativeTooLarge
-		}
-		return []requirement{{
-			claim: atMost(t.threads, most),
-			guard: formula.And(
-				formula.LessEq(t.Regs, formula.Const(t.Device.MaxRegsPerThread)),
-				formula.Less(most, formula.Const(t.Device.MaxThreadsPerBlock))),
-			key:        "block",
-			cudaErrors: []string{cudaError},
-			message: func(p *point) string {
-				return fmt.Sprintf("%s has %s threads, but at %s registers each only %s fit in a block's %s registers",
-					p.blockName(), p.value(), p.count(t.Regs), p.limit(), words.Count(t.Device.RegsPerBlock))
-			},
-			fixes:  blockRegistersFixes,
-			advice: "use a smaller block, or fewer registers (__launch_bounds__ or -maxrregcount)",
-		}}
-	}}
+	return rule{
+		Rule{"block-registers", Error, "The registers of all a block's warps must fit on one SM."},
+		func(t *terms) []requirement {
+			if t.Regs == nil {
+				return nil
+			}
+			most := t.threadsByRegisters()
+			cudaError := errOutOfResources
+			if t.Cooperative {
+				cudaError = errCooperativeTooLarge
+			}
+			return []requirement{{
+				claim: atMost(t.threads, most),
+				guard: formula.And(
+					formula.LessEq(t.Regs, formula.Const(t.Device.MaxRegsPerThread)),
+					formula.Less(most, formula.Const(t.Device.MaxThreadsPerBlock))),
+				key:        "block",
+				cudaErrors: []string{cudaError},
+				message: func(p *point) string {
+					return fmt.Sprintf("%s has %s threads, but at %s registers each only %s fit in a block's %s registers",
+						p.blockName(), p.value(), p.count(t.Regs), p.limit(), words.Count(t.Device.RegsPerBlock))
+				},
+				fixes:  blockRegistersFixes,
+				advice: "use a smaller block, or fewer registers (__launch_bounds__ or -maxrregcount)",
+			}}
+		},
+	}
 }
 
 // A warp's registers are rounded up and lie in one partition, and the driver counts a block as having equally many

@@ -9,25 +9,28 @@ import (
 )
 
 func clusterSize() rule {
-	return rule{Rule{"cluster-size", Error, "A cluster must have at least one block, and no more than the device allows."}, func(t *terms) []requirement {
-		if len(t.Cluster) == 0 {
-			return nil
-		}
-		all := []requirement{{
-			claim:      atLeast(shortestSide(t.cluster), formula.Const(1)),
-			key:        "cluster",
-			cudaErrors: []string{errInvalidClusterSize, errInvalidValue},
-			message: func(p *point) string {
-				return zeroSides("cluster", p.dim(t.cluster)) + ": a cluster needs at least 1 block on each axis"
-			},
-			fixes:  clusterSizeFixes,
-			advice: "give each unused axis a side of 1",
-		}}
-		if t.Device.MaxClusterPortable > 0 {
-			all = append(all, clusterLimit(t))
-		}
-		return all
-	}}
+	return rule{
+		Rule{"cluster-size", Error, "A cluster must have at least one block, and no more than the device allows."},
+		func(t *terms) []requirement {
+			if len(t.Cluster) == 0 {
+				return nil
+			}
+			all := []requirement{{
+				claim:      atLeast(shortestSide(t.cluster), formula.Const(1)),
+				key:        "cluster",
+				cudaErrors: []string{errInvalidClusterSize, errInvalidValue},
+				message: func(p *point) string {
+					return zeroSides("cluster", p.dim(t.cluster)) + ": a cluster needs at least 1 block on each axis"
+				},
+				fixes:  clusterSizeFixes,
+				advice: "give each unused axis a side of 1",
+			}}
+			if t.Device.MaxClusterPortable > 0 {
+				all = append(all, clusterLimit(t))
+			}
+			return all
+		},
+	}
 }
 
 func clusterLimit(t *terms) requirement {
@@ -50,7 +53,11 @@ func clusterLimit(t *terms) requirement {
 	case t.NonPortableCluster:
 		req.undecided = true
 		limit = func(*point) string {
-			return fmt.Sprintf("the portable limit is %s, and the non-portable limit of %s is not known", words.Count(portable), t.cc())
+			return fmt.Sprintf(
+				"the portable limit is %s, and the non-portable limit of %s is not known",
+				words.Count(portable),
+				t.cc(),
+			)
 		}
 	}
 	req.message = func(p *point) string { return fmt.Sprintf("a cluster has %s blocks, %s", p.value(), limit(p)) }

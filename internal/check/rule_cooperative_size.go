@@ -9,26 +9,29 @@ import (
 )
 
 func cooperativeSize() rule {
-	return rule{Rule{"cooperative-size", Error, "All blocks of a cooperative launch must be resident at once."}, func(t *terms) []requirement {
-		if !t.Cooperative || !t.Device.CooperativeLaunch {
-			return nil
-		}
-		// A block that fits no SM is another rule's to report.
-		guard := positive(t.blocksPerSM())
-		var all []requirement
-		if most, known := t.Device.MaxSMs.Get(); known {
-			req := cooperativeTooLarge(t, guard, most)
-			all, guard = append(all, req), formula.And(guard, req.holds)
-		}
-		if !t.knowsSMs() {
-			req := cooperativeInDoubt(t, guard)
-			all, guard = append(all, req), formula.And(guard, req.holds)
-		}
-		if len(t.Cluster) > 0 && t.Device.MaxClusterPortable > 0 {
-			all = append(all, cooperativeClusters(t, guard))
-		}
-		return all
-	}}
+	return rule{
+		Rule{"cooperative-size", Error, "All blocks of a cooperative launch must be resident at once."},
+		func(t *terms) []requirement {
+			if !t.Cooperative || !t.Device.CooperativeLaunch {
+				return nil
+			}
+			// A block that fits no SM is another rule's to report.
+			guard := positive(t.blocksPerSM())
+			var all []requirement
+			if most, known := t.Device.MaxSMs.Get(); known {
+				req := cooperativeTooLarge(t, guard, most)
+				all, guard = append(all, req), formula.And(guard, req.holds)
+			}
+			if !t.knowsSMs() {
+				req := cooperativeInDoubt(t, guard)
+				all, guard = append(all, req), formula.And(guard, req.holds)
+			}
+			if len(t.Cluster) > 0 && t.Device.MaxClusterPortable > 0 {
+				all = append(all, cooperativeClusters(t, guard))
+			}
+			return all
+		},
+	}
 }
 
 func (t *terms) knowsSMs() bool {
@@ -100,8 +103,11 @@ func cooperativeClusters(t *terms, guard *formula.Expr) requirement {
 		undecided:  true,
 		cudaErrors: []string{errCooperativeTooLarge},
 		message: func(p *point) string {
-			return fmt.Sprintf("the SMs have room for all %s cooperative blocks, but how many clusters of %s fit depends on how the card groups its SMs",
-				p.value(), p.limit())
+			return fmt.Sprintf(
+				"the SMs have room for all %s cooperative blocks, but how many clusters of %s fit depends on how the card groups its SMs",
+				p.value(),
+				p.limit(),
+			)
 		},
 		advice: "size the grid at run time with cudaOccupancyMaxActiveClusters",
 	}

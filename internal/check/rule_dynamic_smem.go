@@ -9,28 +9,38 @@ import (
 )
 
 func dynamicSmem() rule {
-	return rule{Rule{"dynamic-smem", Error, "A block's shared memory must be within the default limit, or what the kernel opted in to."}, func(t *terms) []requirement {
-		req := requirement{
-			claim:      atMost(formula.Add(t.static, t.dynamic), formula.Const(t.Device.SmemPerBlock)),
-			guard:      t.staticFits().holds,
-			key:        "dynamic-smem",
-			cudaErrors: []string{errInvalidValue},
-			message:    overDefaultSmem,
-			fixes:      dynamicSmemFixes,
-			advice:     "use less shared memory",
-		}
-		if t.Cooperative {
-			req.cudaErrors = append(req.cudaErrors, errCooperativeTooLarge)
-		}
-		if t.MaxDynamicSmem != nil {
-			req.claim = atMost(t.dynamic, t.MaxDynamicSmem)
-			req.message = func(p *point) string {
-				return fmt.Sprintf("a block asks for %s of dynamic shared memory, but cudaFuncSetAttribute set the limit to %s",
-					p.bytes(t.dynamic), p.bytes(t.MaxDynamicSmem))
+	return rule{
+		Rule{
+			"dynamic-smem",
+			Error,
+			"A block's shared memory must be within the default limit, or what the kernel opted in to.",
+		},
+		func(t *terms) []requirement {
+			req := requirement{
+				claim:      atMost(formula.Add(t.static, t.dynamic), formula.Const(t.Device.SmemPerBlock)),
+				guard:      t.staticFits().holds,
+				key:        "dynamic-smem",
+				cudaErrors: []string{errInvalidValue},
+				message:    overDefaultSmem,
+				fixes:      dynamicSmemFixes,
+				advice:     "use less shared memory",
 			}
-		}
-		return []requirement{req}
-	}}
+			if t.Cooperative {
+				req.cudaErrors = append(req.cudaErrors, errCooperativeTooLarge)
+			}
+			if t.MaxDynamicSmem != nil {
+				req.claim = atMost(t.dynamic, t.MaxDynamicSmem)
+				req.message = func(p *point) string {
+					return fmt.Sprintf(
+						"a block asks for %s of dynamic shared memory, but cudaFuncSetAttribute set the limit to %s",
+						p.bytes(t.dynamic),
+						p.bytes(t.MaxDynamicSmem),
+					)
+				}
+			}
+			return []requirement{req}
+		},
+	}
 }
 
 func overDefaultSmem(p *point) string {
@@ -42,7 +52,12 @@ func overDefaultSmem(p *point) string {
 	case p.DynamicSmem <= p.optInRoom():
 		return text + " without opting in"
 	default:
-		return fmt.Sprintf("%s, or %s after opting in%s", text, p.bytes(formula.Const(t.Device.SmemPerBlockOptin)), p.onCapability())
+		return fmt.Sprintf(
+			"%s, or %s after opting in%s",
+			text,
+			p.bytes(formula.Const(t.Device.SmemPerBlockOptin)),
+			p.onCapability(),
+		)
 	}
 }
 
@@ -58,7 +73,10 @@ func dynamicSmemFixes(p *point) []fix {
 		if most < p.DynamicSmem {
 			text = reduce(most) + ", and " + text
 		}
-		fixes = append(fixes, p.propose(func(f *figures) { f.DynamicSmem, f.MaxDynamicSmem = most, launch.Given(most) }, "%s", text))
+		fixes = append(
+			fixes,
+			p.propose(func(f *figures) { f.DynamicSmem, f.MaxDynamicSmem = most, launch.Given(most) }, "%s", text),
+		)
 	}
 	least := min(allowed, most)
 	return append(fixes, p.propose(func(f *figures) { f.DynamicSmem = least }, "%s", reduce(least)))

@@ -9,23 +9,32 @@ import (
 )
 
 func gridSize() rule {
-	return rule{Rule{"grid-size", Error, "Each side of the grid must be within the device's limit."}, func(t *terms) []requirement {
-		var all []requirement
-		for axis, limit := range constDim(t.Device.MaxGrid) {
-			all = append(all, requirement{
-				claim:      atMost(t.Grid[axis], limit),
-				key:        "grid",
-				cudaErrors: badSizeErrors(),
-				message: func(p *point) string {
-					return fmt.Sprintf("grid.%s is %s, the limit%s is %s", axisName(axis), p.value(), p.onCapability(), p.limit())
-				},
-				fixes:      func(p *point) []fix { return gridSizeFixes(p, axis) },
-				generalFix: t.generalGridFix(axis),
-				advice:     "split the work over several launches, or loop over it in the kernel" + t.loopHint(),
-			})
-		}
-		return all
-	}}
+	return rule{
+		Rule{"grid-size", Error, "Each side of the grid must be within the device's limit."},
+		func(t *terms) []requirement {
+			var all []requirement
+			for axis, limit := range constDim(t.Device.MaxGrid) {
+				all = append(all, requirement{
+					claim:      atMost(t.Grid[axis], limit),
+					key:        "grid",
+					cudaErrors: badSizeErrors(),
+					message: func(p *point) string {
+						return fmt.Sprintf(
+							"grid.%s is %s, the limit%s is %s",
+							axisName(axis),
+							p.value(),
+							p.onCapability(),
+							p.limit(),
+						)
+					},
+					fixes:      func(p *point) []fix { return gridSizeFixes(p, axis) },
+					generalFix: t.generalGridFix(axis),
+					advice:     "split the work over several launches, or loop over it in the kernel" + t.loopHint(),
+				})
+			}
+			return all
+		},
+	}
 }
 
 func (t *terms) generalGridFix(axis int) string {
@@ -60,7 +69,10 @@ func gridSizeFixes(p *point, axis int) []fix {
 	if axis > 0 {
 		sides = p.Grid.Array()
 		sides[0], sides[axis] = sides[axis], sides[0]
-		fixes = append(fixes, p.useGrid(launch.Dim(sides[:]...), " and swap blockIdx.x and blockIdx."+axisName(axis)+" in the kernel"))
+		fixes = append(
+			fixes,
+			p.useGrid(launch.Dim(sides[:]...), " and swap blockIdx.x and blockIdx."+axisName(axis)+" in the kernel"),
+		)
 	}
 	folded := p.foldedGrid(t.blocks)
 	return append(fixes, p.useGrid(folded, numberBlocks(folded)), clamped)

@@ -10,16 +10,19 @@ import (
 )
 
 func indexOverflow() rule {
-	return rule{Rule{"index-overflow", Error, "The largest index that a thread forms must fit the kernel's index type."}, func(t *terms) []requirement {
-		if t.IndexType == "" && !t.hasExtent() {
-			return nil
-		}
-		var all []requirement
-		for _, l := range t.lines() {
-			all = append(all, indexFits(t, l))
-		}
-		return all
-	}}
+	return rule{
+		Rule{"index-overflow", Error, "The largest index that a thread forms must fit the kernel's index type."},
+		func(t *terms) []requirement {
+			all := t.observations("index-overflow", "grid")
+			if t.IndexType == "" && (!t.hasExtent() || t.IndexIsExamined) {
+				return all
+			}
+			for _, l := range t.lines() {
+				all = append(all, indexFits(t, l))
+			}
+			return all
+		},
+	}
 }
 
 func indexFits(t *terms, l line) requirement {

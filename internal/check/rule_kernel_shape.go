@@ -9,39 +9,47 @@ import (
 )
 
 func kernelShape() rule {
-	return rule{Rule{"kernel-shape", Error, "The block must have a shape under which the kernel's code is correct."}, func(t *terms) []requirement {
-		var all []requirement
-		for _, c := range t.Constraints {
-			req := requirement{
-				claim:   t.meets(c),
-				guard:   positive(t.threads),
-				key:     "block",
-				message: func(p *point) string { return shapeMessage(p.Block, c) },
-				fixes:   blockFixes,
-				advice:  "use a block that the kernel was written for",
+	return rule{
+		Rule{"kernel-shape", Error, "The block must have a shape under which the kernel's code is correct."},
+		func(t *terms) []requirement {
+			all := t.observations("kernel-shape", "block")
+			for _, c := range t.Constraints {
+				req := requirement{
+					claim:   t.meets(c),
+					guard:   positive(t.threads),
+					key:     "block",
+					message: func(p *point) string { return shapeMessage(p.Block, c) },
+					fixes:   blockFixes,
+					advice:  "use a block that the kernel was written for",
+				}
+				if !c.Certain {
+					req.severity, req.avoided = Warning, true
+				}
+				all = append(all, req)
 			}
-			if !c.Certain {
-				req.severity, req.avoided = Warning, true
+			for axis, reason := range t.Unguarded {
+				if reason != "" && t.hasExtent() && axis < len(t.lines()) {
+					all = append(all, staysWithin(t.lines()[axis], reason))
+				}
 			}
-			all = append(all, req)
-		}
-		for axis, reason := range t.Unguarded {
-			if reason != "" && t.hasExtent() && axis < len(t.lines()) {
-				all = append(all, staysWithin(t.lines()[axis], reason))
+			if t.UsedSmem > 0 {
+				all = append(all, requirement{
+					claim: atLeast(t.dynamic, formula.Const(t.UsedSmem)),
+					key:   "dynamic-smem",
+					message: func(p *point) string {
+						return fmt.Sprintf(
+							"with block %s the kernel uses %s of dynamic shared memory, but the launch gives %s",
+							p.Block,
+							words.Bytes(t.UsedSmem),
+							words.Bytes(p.DynamicSmem),
+						)
+					},
+					advice: "give it at least " + words.Bytes(t.UsedSmem),
+				})
 			}
-		}
-		if t.UsedSmem > 0 {
-			all = append(all, requirement{
-				claim: atLeast(t.dynamic, formula.Const(t.UsedSmem)),
-				key:   "dynamic-smem",
-				message: func(p *point) string {
-					return fmt.Sprintf("with block %s the kernel uses %s of dynamic shared memory, but the launch gives %s", p.Block, words.Bytes(t.UsedSmem), words.Bytes(p.DynamicSmem))
-				},
-				advice: "give it at least " + words.Bytes(t.UsedSmem),
-			})
-		}
-		return all
-	}}
+			return all
+		},
+	}
 }
 
 // staysWithin is a warning, because the buffers may be padded.

@@ -10,22 +10,25 @@ import (
 )
 
 func lowOccupancy() rule {
-	return rule{Rule{"low-occupancy", Note, "Fewer than half of an SM's warps can be resident."}, func(t *terms) []requirement {
-		slots := t.Device.MaxThreadsPerSM / launch.WarpSize
-		warps := formula.Mul(t.blocksPerSM(), t.warps())
-		return []requirement{{
-			claim: atLeast(warps, formula.Const((slots+1)/2)),
-			guard: t.legal,
-			key:   "block",
-			message: func(p *point) string {
-				return fmt.Sprintf("occupancy is %s (%s of %d warps, %s per SM)%s",
-					words.Percent(p.eval(warps).Float64()/float64(slots)), p.value(), slots,
-					p.plural(t.blocksPerSM(), "block"), p.limitedBy(p.Block.Count()))
-			},
-			fixes:  lowOccupancyFixes,
-			advice: "`gpucfg occupancy` shows what would raise it; that pays only if the kernel waits on latency",
-		}}
-	}}
+	return rule{
+		Rule{"low-occupancy", Note, "Fewer than half of an SM's warps can be resident."},
+		func(t *terms) []requirement {
+			slots := t.Device.MaxThreadsPerSM / launch.WarpSize
+			warps := formula.Mul(t.blocksPerSM(), t.warps())
+			return []requirement{{
+				claim: atLeast(warps, formula.Const((slots+1)/2)),
+				guard: t.legal,
+				key:   "block",
+				message: func(p *point) string {
+					return fmt.Sprintf("occupancy is %s (%s of %d warps, %s per SM)%s",
+						words.Percent(p.eval(warps).Float64()/float64(slots)), p.value(), slots,
+						p.plural(t.blocksPerSM(), "block"), p.limitedBy(p.Block.Count()))
+				},
+				fixes:  lowOccupancyFixes,
+				advice: "`gpucfg occupancy` shows what would raise it; that pays only if the kernel waits on latency",
+			}}
+		},
+	}
 }
 
 // limitedBy names what keeps an SM from holding more blocks of this size.
@@ -57,12 +60,20 @@ func lowOccupancyFixes(p *point) []fix {
 	}
 	needed := p.int(formula.CeilDiv(p.req.limit, t.warps()))
 	if regs := p.largestHolding(needed, p.Regs.Or(0), setRegs); regs > 0 {
-		fixes = append(fixes, p.propose(func(f *figures) { setRegs(f, regs) },
-			"at %d registers, %s would fit; that pays only if the kernel waits on latency", regs, words.Plural(needed, "block")))
+		fixes = append(fixes, p.propose(
+			func(f *figures) { setRegs(f, regs) },
+			"at %d registers, %s would fit; that pays only if the kernel waits on latency",
+			regs,
+			words.Plural(needed, "block"),
+		))
 	}
 	if size := p.largestHolding(needed, p.DynamicSmem, setDynamicSmem); size > 0 {
-		fixes = append(fixes, p.propose(func(f *figures) { setDynamicSmem(f, size) },
-			"at %s of dynamic shared memory, %s would fit; that pays only if the kernel waits on latency", words.Bytes(size), words.Plural(needed, "block")))
+		fixes = append(fixes, p.propose(
+			func(f *figures) { setDynamicSmem(f, size) },
+			"at %s of dynamic shared memory, %s would fit; that pays only if the kernel waits on latency",
+			words.Bytes(size),
+			words.Plural(needed, "block"),
+		))
 	}
 	return fixes
 }

@@ -19,24 +19,32 @@ type Comparison struct {
 const tolerableLoss = 1.25
 
 func slowBlock() rule {
-	return rule{Rule{"slow-block", Warning, "With --perf, the block must not be estimated over 25% slower than the best."}, func(t *terms) []requirement {
-		c := t.Comparison
-		if c == nil {
-			return nil
-		}
-		return []requirement{{
-			claim:    claim{holds: truth(c.Loss <= tolerableLoss)},
-			guard:    t.legal,
-			key:      "block",
-			estimate: true,
-			message: func(p *point) string {
-				text := fmt.Sprintf("block %s is estimated to be %s slower than %s", p.Block, words.Percent(c.Loss-1), c.Best.Block)
-				if c.Cause != "" {
-					text += ": " + c.Cause
-				}
-				return text
-			},
-			advice: fmt.Sprintf("use block %s with grid %s", c.Best.Block, c.Best.Grid),
-		}}
-	}}
+	return rule{
+		Rule{"slow-block", Warning, "With --perf, the block must not be estimated over 25% slower than the best."},
+		func(t *terms) []requirement {
+			c := t.Comparison
+			if c == nil {
+				return nil
+			}
+			return []requirement{{
+				claim:    claim{holds: truth(c.Loss <= tolerableLoss)},
+				guard:    t.legal,
+				key:      "block",
+				estimate: true,
+				message: func(p *point) string {
+					text := fmt.Sprintf(
+						"block %s is estimated to be %s slower than %s",
+						p.Block,
+						words.Percent(c.Loss-1),
+						c.Best.Block,
+					)
+					if c.Cause != "" {
+						text += ": " + c.Cause
+					}
+					return text
+				},
+				advice: fmt.Sprintf("use block %s with grid %s", c.Best.Block, c.Best.Grid),
+			}}
+		},
+	}
 }

@@ -6,7 +6,10 @@ const undecidedName = "undecided"
 
 // undecided states no requirement: it stands in for another rule that could not be decided.
 func undecided() rule {
-	return rule{Rule{undecidedName, Warning, "Every rule must be decided over the whole of the variables' ranges."}, statesNothing}
+	return rule{
+		Rule{undecidedName, Warning, "Every rule must be decided over the whole of the variables' ranges."},
+		statesNothing,
+	}
 }
 
 func statesNothing(*terms) []requirement { return nil }

@@ -43,12 +43,21 @@ func driverRules() []rule {
 
 // correctnessRules are those whose errors make a launch Wrong.
 func correctnessRules() []rule {
-	return []rule{coverage(), unclearLayout(), indexOverflow(), kernelShape(), assertion()}
+	return []rule{
+		coverage(),
+		unclearLayout(),
+		indexOverflow(),
+		kernelShape(),
+		outOfBounds(),
+		missingBarrier(),
+		gridBarrier(),
+		assertion(),
+	}
 }
 
 func adviceRules() []rule {
 	return []rule{
-		neverLaunched(), swappedGridBlock(), partialWarp(), unreachableBounds(), slowDispatch(),
+		neverLaunched(), unusedAxis(), swappedGridBlock(), partialWarp(), unreachableBounds(), slowDispatch(),
 		idleSMs(), surplusBlocks(), lowOccupancy(), heavyTail(), slowBlock(),
 	}
 }

@@ -18,7 +18,10 @@ func Run(s Subject) (Result, error) {
 	first, err := t.find(formula.Const(1))
 	switch {
 	case errors.Is(err, formula.ErrUndecided):
-		return Result{Verdict: Unknown, Findings: []Finding{undecidedFinding("that the launch ever happens", "when", true)}}, nil
+		return Result{
+			Verdict:  Unknown,
+			Findings: []Finding{undecidedFinding("that the launch ever happens", "when", true)},
+		}, nil
 	case err != nil:
 		return Result{}, fmt.Errorf("when: %w", err)
 	case !first.Found:
@@ -54,7 +57,7 @@ func (t *terms) judge() (Result, error) {
 		}
 		result.Findings = append(result.Findings, finding)
 		result.Verdict = Worse(result.Verdict, finding.Verdict)
-		allDecided = allDecided && finding.Verdict != Unknown
+		allDecided = allDecided && finding.Verdict != Unknown && !req.isSample
 		if finding.Severity == Error {
 			errorsAt = append(errorsAt, req.broken)
 		}
@@ -85,7 +88,9 @@ func (t *terms) examine(req *requirement) (finding Finding, found bool, err erro
 	p := newPoint(t, w.Values, req)
 	finding = Finding{
 		Rule: req.rule, Severity: req.severity, Message: req.message(p), Key: req.key, KeyIndex: req.keyIndex,
-		Value: p.big(req.value), Limit: p.big(req.limit), CUDAErrors: req.cudaErrors, Estimate: req.estimate, Verdict: req.verdict(),
+		Value: p.big(
+			req.value,
+		), Limit: p.big(req.limit), CUDAErrors: req.cudaErrors, Estimate: req.estimate, Verdict: req.verdict(),
 		At: w.Values, Varies: req.holds.Varies(),
 	}
 	if p.err != nil {

@@ -33,6 +33,11 @@ type Subject struct {
 	Unguarded [3]string
 	// UsedSmem is the dynamic shared memory that the kernel's code was seen to use.
 	UsedSmem int64
+	// Observed is what running the kernel's code showed. IndexIsExamined says that it would show an index that wraps.
+	Observed        []Observation
+	IndexIsExamined bool
+	// Code is nil without the kernel's code.
+	Code Code
 	// Comparison is nil unless speed is to be judged.
 	Comparison *Comparison
 
@@ -48,6 +53,14 @@ type Subject struct {
 	// When is the condition under which the launch happens; always, if nil.
 	When    *formula.Expr
 	Asserts []Assertion
+}
+
+// Code knows which other launches keep a kernel's results.
+type Code interface {
+	// Grid returns the one with which another block would do the same work.
+	Grid(block launch.Dim3) (launch.Dim3, bool)
+	// Confirms reports whether a launch was shown to give the right results.
+	Confirms(launch.Launch) bool
 }
 
 // Assertion is a condition of the user's own, and how they wrote it.

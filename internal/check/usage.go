@@ -13,7 +13,9 @@ type Use struct {
 
 // Usage returns how near a launch is to each limit that matters to it.
 func Usage(dev devices.Device, k launch.Kernel, l launch.Launch) []Use {
-	all := []Use{{"threads per block", l.Block.Count(), min(dev.MaxThreadsPerBlock, k.MaxThreads.Or(dev.MaxThreadsPerBlock))}}
+	all := []Use{
+		{"threads per block", l.Block.Count(), min(dev.MaxThreadsPerBlock, k.MaxThreads.Or(dev.MaxThreadsPerBlock))},
+	}
 	for axis := range 3 {
 		if side := l.Block.Array()[axis]; side > 1 && l.Block.Rank() > 1 {
 			all = append(all, Use{"block." + axisName(axis), side, dev.MaxBlock.Array()[axis]})

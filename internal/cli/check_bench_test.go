@@ -14,7 +14,9 @@ func manyLaunches(count int) string {
 		"vars: {w: 1..%d, h: 1..60000}, n: [w, h], grid: [cdiv(w, 32), cdiv(h, 8)], block: 32x8",
 		"vars: {c: 1..%d, rows: 1..1M}, grid: rows, block: min(1024, max(32, next_pow2(c))), dynamic_smem: 20 * c, max_dynamic_smem: 20 * c",
 	}
-	text := []string{"gpu: [t4, v100-sxm2-32gb, a100-sxm4-80gb, a10, l4, rtx-3090, rtx-4090, h100-sxm, h200, b200]\nlaunches:"}
+	text := []string{
+		"gpu: [t4, v100-sxm2-32gb, a100-sxm4-80gb, a10, l4, rtx-3090, rtx-4090, h100-sxm, h200, b200]\nlaunches:",
+	}
 	for i := range count {
 		text = append(text, fmt.Sprintf("- {"+kinds[i%len(kinds)]+"}", 1024+4*(i%1000)))
 	}

@@ -152,7 +152,11 @@ func TestFormsOfOneFileAgree(t *testing.T) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
 	forms := map[string]string{
-		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(cleanFile, "\n", "\r\n"), "UTF-16": string(wide), "no quotes": strings.ReplaceAll(cleanFile, `"`, ""),
+		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(
+			cleanFile,
+			"\n",
+			"\r\n",
+		), "UTF-16": string(wide), "no quotes": strings.ReplaceAll(cleanFile, `"`, ""),
 		"flow": "{cc: [9.0, 10.0], launches: [{name: k, vars: {w: 1..4096, heads: 8, 32}, grid: cdiv(w, 16), heads * 4096, block: 16, 16, grid-stride: yes, assert: [min(w, 2) > 0, w < 4000]}]}",
 		"anchors": "---\nx-base: &base {block: [16, '16'], grid_stride: on}\ncc: 9.0, 10.0\nvars: [w=1..4096]\nlaunches:\n- <<: *base\n  name: k\n  vars: {heads: [32, 8]}\n" +
 			"  grid: [cdiv(w, 16), heads * 4096]  # rows\n  when:\n  assert:\n  - min(w, 2) > 0\n  - >\n    w < 4000\n...\n",
@@ -202,7 +206,8 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		bomb + start + "  <<: *a14\n":                                    "once its aliases are expanded",
 		"launches: " + strings.Repeat("[", 99) + strings.Repeat("]", 99): "nested more than",
 	} {
-		if _, stderr, status := runCheck(t, file, "-"); status != 2 || !strings.Contains(strings.Join(strings.Fields(stderr), " "), want) {
+		if _, stderr, status := runCheck(t, file, "-"); status != 2 ||
+			!strings.Contains(strings.Join(strings.Fields(stderr), " "), want) {
 			t.Errorf("%.80q: status %d, %q; want %q", file, status, stderr, want)
 		}
 	}
@@ -214,7 +219,9 @@ func TestUsersTextStaysText(t *testing.T) {
 	for _, format := range []string{"text", "json", "github", "sarif", "junit", "markdown"} {
 		stdout, _, status := runCheck(t, file, "-", "--format", format)
 		commands := len(regexp.MustCompile(`(?m)^\s*::`).FindAllString(stdout, -1))
-		if status != 1 || strings.ContainsAny(stdout, "\x1b\u009b\u202e") || strings.Contains(stdout, "##[") || (commands == 1) != (format == "github") || commands > 1 {
+		if status != 1 || strings.ContainsAny(stdout, "\x1b\u009b\u202e") || strings.Contains(stdout, "##[") ||
+			(commands == 1) != (format == "github") ||
+			commands > 1 {
 			t.Errorf("%s, status %d:\n%s", format, status, stdout)
 		}
 		switch format {

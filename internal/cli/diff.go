@@ -21,7 +21,10 @@ like for like; with --gpu or --cc, the code that those would load.`,
 		keys: []string{"cc", "gpu", "device-file", "block", "kernel", "nvcc-flags", "fail-on"},
 		args: func(_ *cobra.Command, paths []string) error {
 			if len(paths) != 2 {
-				return fmt.Errorf("diff takes two builds, the old and the new, but got %d; a folder can stand for several files", len(paths))
+				return fmt.Errorf(
+					"diff takes two builds, the old and the new, but got %d; a folder can stand for several files",
+					len(paths),
+				)
 			}
 			return nil
 		},

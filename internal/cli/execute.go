@@ -41,7 +41,12 @@ func (run *invocation) execute(ctx context.Context, definition command, asked sp
 
 func (run *invocation) write(r result.Result, asked *spec.Spec) error {
 	toFile := asked.Output.OrElse("-") != "-"
-	options := report.Options{Format: run.format, Prefix: asked.Prefix.Value, Figure: asked.Figure.Value, Color: run.useColor(asked, toFile)}
+	options := report.Options{
+		Format: run.format,
+		Prefix: asked.Prefix.Value,
+		Figure: asked.Figure.Value,
+		Color:  run.useColor(asked, toFile),
+	}
 	var rendered bytes.Buffer
 	err := report.Write(&rendered, r, options)
 	if err != nil {

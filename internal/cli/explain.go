@@ -21,7 +21,7 @@ command that reproduces it. It takes the flags of suggest.`,
   gpucfg explain gpucfg.yaml --launch blur --format html --output blur.html`,
 		keys: slices.Concat(
 			spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup),
-			[]string{"block-rule", "candidates", "measured", "var", "figure"}),
+			[]string{"current", "block-rule", "candidates", "measured", "var", "figure"}),
 		args:   cobra.MaximumNArgs(1),
 		action: does((*app.Session).Explain),
 	}

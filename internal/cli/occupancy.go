@@ -24,7 +24,13 @@ The launch of a launch file is taken at the largest values of its ranges.`,
 		example: `  gpucfg occupancy --gpu rtx-4090 --block 256 --regs 72
   gpucfg occupancy --cc 8.6 --block 16x16 --dynamic-smem '128*threads'
   gpucfg occupancy --gpu t4,a100,h100 --block 1024 --regs 40 --json`,
-		keys:   without(slices.Concat(spec.Names(spec.DeviceGroup, spec.KernelGroup), []string{"launch", "trust", "block", "dynamic-smem", "var"}), "args"),
+		keys: without(
+			slices.Concat(
+				spec.Names(spec.DeviceGroup, spec.KernelGroup),
+				[]string{"launch", "trust", "block", "dynamic-smem", "var"},
+			),
+			"args",
+		),
 		args:   cobra.MaximumNArgs(1),
 		action: does((*app.Session).Occupancy),
 	}

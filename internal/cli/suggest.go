@@ -18,20 +18,22 @@ simulated time. With several devices, or a --var list of sizes, the answer is
 the one block with the least worst-case loss.
 
 With PTX or a .cu file in --from, the kernel itself is traced under each shape,
-and shapes that would break it are left out.
+and run on the CPU. Only launches that give the results of --current are listed.
+Without --current the reference is found from --n, or the status is 2.
 
 With a launch file, or --launch, the advice is for that launch: its block is
 left open, and its grid too if it has an extent.
 
 Every flag is optional. The output says what was assumed in its place.`,
 		example: `  gpucfg suggest --cc 8.6 --n 16000000
+  gpucfg suggest --gpu l4 --from app --kernel blur --current 16x16@240x135
   gpucfg suggest --gpu h100-sxm --from blur.ptx --kernel blur --n 3840x2160
   gpucfg suggest --gpu t4,a100 --n 4000x3000 --work stencil --regs 40
   gpucfg suggest --gpu h100-sxm --n 1e9 --grid-stride --lang numba
   gpucfg suggest --gpu l4 --var s=1k,1M,1G --n s --format header`,
 		keys: slices.Concat(
 			spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup),
-			[]string{"block-rule", "candidates", "top", "measured", "var", "lang", "prefix"}),
+			[]string{"current", "block-rule", "candidates", "top", "measured", "var", "lang", "prefix"}),
 		args:   cobra.MaximumNArgs(1),
 		action: does((*app.Session).Suggest),
 	}

@@ -30,7 +30,7 @@ with status 3, and the timings so far are kept.`,
   gpucfg tune gpucfg.yaml --launch blur --all --save blur.json`,
 		keys: slices.Concat(
 			spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup, spec.MeasureGroup),
-			[]string{"block-rule", "candidates", "top", "var"}),
+			[]string{"current", "block-rule", "candidates", "top", "var"}),
 		args: cobra.MaximumNArgs(1),
 		action: does(func(s *app.Session, ctx context.Context, asked spec.Spec, files []string) (result.Tune, error) {
 			ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)

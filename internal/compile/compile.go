@@ -57,7 +57,10 @@ func run(ctx context.Context, program string, arguments func(folder, output stri
 		return nil, unable(program, errors.Join(ctx.Err(), err))
 	}
 	if err != nil {
-		lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(string(said), folder+string(filepath.Separator), "")), "\n")
+		lines := strings.Split(
+			strings.TrimSpace(strings.ReplaceAll(string(said), folder+string(filepath.Separator), "")),
+			"\n",
+		)
 		return nil, fmt.Errorf("%s failed:\n%s", program, strings.Join(lines[:min(len(lines), shownLines)], "\n"))
 	}
 	written, err := os.ReadFile(output)
@@ -98,7 +101,13 @@ func lowestKnown(ctx context.Context, targets []image.Arch) []string {
 }
 
 // Assemble returns the cubin that ptxas makes of one kernel.
-func (c *Compiler) Assemble(ctx context.Context, ptx []byte, symbol string, target image.Arch, flags []string) ([]byte, error) {
+func (c *Compiler) Assemble(
+	ctx context.Context,
+	ptx []byte,
+	symbol string,
+	target image.Arch,
+	flags []string,
+) ([]byte, error) {
 	key := fmt.Sprintf("%x %q %s %q", sha256.Sum256(ptx), symbol, target, flags)
 	return c.cubins.Get(key, func() ([]byte, error) {
 		return run(ctx, "ptxas", func(folder, output string) ([]string, error) {

@@ -21,16 +21,27 @@ type object = map[string]any
 func launchFileSchema() string {
 	scalar := object{"type": []string{"string", "number", "null"}}
 	orList := func(description string) object {
-		return object{"description": description, "anyOf": []object{scalar, {"type": "array", "items": object{"type": []string{"string", "number", "array"}}}}}
+		return object{
+			"description": description,
+			"anyOf": []object{
+				scalar,
+				{"type": "array", "items": object{"type": []string{"string", "number", "array"}}},
+			},
+		}
 	}
 	contains := orList("texts that the source must still hold")
 	shared := object{
 		"source":          object{"type": "string", "description": "FILE or FILE:LINE, where the code launches it"},
 		"source_contains": contains, "source-contains": contains,
-		"vars": object{"type": []string{"object", "array", "null"}, "additionalProperties": orList("a number, a formula, a list, or a range such as 1..4096")},
+		"vars": object{
+			"type":                 []string{"object", "array", "null"},
+			"additionalProperties": orList("a number, a formula, a list, or a range such as 1..4096"),
+		},
 		"allow": object{
 			"type": []string{"object", "null"}, "description": "rules that may be broken, each with a reason",
-			"propertyNames": object{"enum": verify.RuleNames()}, "additionalProperties": object{"type": "string", "minLength": 1},
+			"propertyNames": object{
+				"enum": verify.RuleNames(),
+			}, "additionalProperties": object{"type": "string", "minLength": 1},
 		},
 	}
 	for _, key := range spec.Keys() {
@@ -56,9 +67,14 @@ func launchFileSchema() string {
 	text, _ := json.MarshalIndent(object{
 		"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "gpucfg launch file", "$defs": shared,
 		"type": "object", "required": []string{"launches"}, "additionalProperties": false, "patternProperties": object{`^(x[-_]|\.|\$schema$|<<$)`: true},
-		"properties": with(object{"version": object{"const": site.FileVersion}, "launches": object{"type": "array", "minItems": 1, "items": object{
-			"type": "object", "additionalProperties": false, "properties": with(object{"name": scalar, "<<": true}),
-		}}}),
+		"properties": with(
+			object{
+				"version": object{"const": site.FileVersion},
+				"launches": object{"type": "array", "minItems": 1, "items": object{
+					"type": "object", "additionalProperties": false, "properties": with(object{"name": scalar, "<<": true}),
+				}},
+			},
+		),
 	}, "", "  ")
 	return string(text) + "\n"
 }
@@ -87,7 +103,11 @@ func TestRulesPageIsFreshAndItsExamplesAreTrue(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Chdir(t.TempDir())
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, os.DirFS("testdata/examples")); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(folder)
 	const kernel = "\n.address_size 64\n.entry k() { ret; }\n"
 	for name, text := range map[string]string{
 		"k.cu": "int threads = 128;\n", "k-sm75.ptx": ".version 7.0\n.target sm_75" + kernel, "k-sm80.ptx": ".version 7.0\n.target sm_80" + kernel,

@@ -47,7 +47,10 @@ func replay(t *testing.T, page, command, shown string, whole bool) {
 	}
 	printed := strings.Split(stdout, "\n")
 	for line := range strings.SplitSeq(strings.TrimSpace(shown), "\n") {
-		at := slices.IndexFunc(printed, func(other string) bool { return strings.TrimSpace(other) == strings.TrimSpace(line) })
+		at := slices.IndexFunc(
+			printed,
+			func(other string) bool { return strings.TrimSpace(other) == strings.TrimSpace(line) },
+		)
 		if at < 0 && strings.Trim(line, ". ") != "" {
 			t.Errorf("%s: gpucfg %s does not print %q, but\n%s", page, command, line, stdout)
 			return
@@ -57,8 +60,11 @@ func replay(t *testing.T, page, command, shown string, whole bool) {
 }
 
 func TestTheReadmesPictureIsFresh(t *testing.T) {
-	picture, _, _ := gpucfg(strings.Fields("explain --gpu h100-sxm --from ../../testdata/sweeps/kernels.ptx --from ../../testdata/sweeps/kernels.cubin " +
-		"--kernel transpose --args 2=4096,4096 --n 4096x4096 --block 16x16 --format svg")...)
+	picture, _, _ := gpucfg(
+		strings.Fields(
+			"explain --gpu h100-sxm --from ../../testdata/sweeps/kernels.ptx --from ../../testdata/sweeps/kernels.cubin " +
+				"--kernel transpose --args 2=4096,4096 --n 4096x4096 --block 16x16 --format svg",
+		)...)
 	// A page with a dark theme would hide black text.
 	requireFresh(t, "docs/transpose.svg", strings.Replace(picture, " role=", ` style="background:#fff" role=`, 1))
 }

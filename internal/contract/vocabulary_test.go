@@ -41,8 +41,12 @@ func vocabularies(t *testing.T) map[string]vocabulary {
 		"bottleneck": {names: append(constantsOfType(source["sim"], "Bottleneck"), "none"), open: true},
 		"rule":       {names: rules, open: true},
 		"assumption": {names: codes, open: true},
-		"reason":     {names: append(literalCodes(source["advisor"]), diag.Bound, diag.Measured), open: true},
+		"reason": {
+			names: append(literalCodes(source["advisor"]), diag.Bound, diag.Measured, diag.EvidencePoint, diag.HostChange),
+			open:  true,
+		},
 		"cure":       {names: literalCodes(source["trace"]), open: true},
+		"evidence":   {names: constantsOfType(source["result"], "Evidence"), open: true},
 		"confidence": {names: constantsOfType(source["result"], "Confidence")},
 	}
 	for name, v := range all {
@@ -58,7 +62,7 @@ func vocabularies(t *testing.T) map[string]vocabulary {
 // vocabularyOf names the vocabulary of a JSON field, or returns "" if it has none.
 func vocabularyOf(parent, field string) string {
 	switch field {
-	case "verdict", "severity", "layout", "time_basis", "basis", "bottleneck", "rule", "confidence":
+	case "verdict", "severity", "layout", "time_basis", "basis", "bottleneck", "rule", "confidence", "evidence":
 		return field
 	case "limited_by", "resource":
 		return "limiter"

@@ -15,7 +15,9 @@ type Opener func() (Driver, error)
 
 // NoDriver is the Opener of a build that cannot use a GPU.
 func NoDriver() (Driver, error) {
-	return nil, errors.New("this build of gpucfg cannot use a GPU; that needs one for Linux or Windows, without the tag nogpu")
+	return nil, errors.New(
+		"this build of gpucfg cannot use a GPU; that needs one for Linux or Windows, without the tag nogpu",
+	)
 }
 
 // Driver finds GPUs.
@@ -118,7 +120,8 @@ func CodeOf(err error) int {
 // IsFault reports whether a kernel went wrong as it ran. The process can then use the GPU no more.
 func IsFault(err error) bool {
 	code := CodeOf(err)
-	return code == IllegalAddress || code == launchTimeout || code == failedAssert || code >= hardwareStackError && code <= launchFailed
+	return code == IllegalAddress || code == launchTimeout || code == failedAssert ||
+		code >= hardwareStackError && code <= launchFailed
 }
 
 // IsRefusal reports whether the driver would not start a launch.

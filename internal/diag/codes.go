@@ -35,6 +35,8 @@ const (
 	Measured           = "measured"
 	MeasuredElsewhere  = "measured-elsewhere"
 	Bound              = "bound"
+	HostChange         = "host-change"
+	CurrentLaunch      = "current-launch"
 )
 
 // Codes of the points that explain makes.

@@ -41,7 +41,10 @@ func Builds(before, after []artifact.Listed, named fleet.Fleet, asked spec.Spec)
 		diff.Kernels = append(diff.Kernels, change)
 		diff.Passed = diff.Passed && !change.Fails
 	}
-	slices.SortStableFunc(diff.Kernels, func(a, b result.KernelChange) int { return cmp.Or(urgency(a)-urgency(b), cmp.Compare(a.Name, b.Name)) })
+	slices.SortStableFunc(
+		diff.Kernels,
+		func(a, b result.KernelChange) int { return cmp.Or(urgency(a)-urgency(b), cmp.Compare(a.Name, b.Name)) },
+	)
 	diff.Assumptions = g.assumptions()
 	return diff, nil
 }
@@ -82,7 +85,10 @@ func (g *gauge) comparands(listing []artifact.Listed) (all []comparand) {
 	for _, listed := range listing {
 		signature, plain := artifact.Signature(listed.Targets[0].Symbol), artifact.PlainName(listed.Targets[0].Symbol)
 		add := func(k image.Kernel, target string, device *devices.Device) {
-			all = append(all, comparand{k, listed.Name, target, [...]string{signature + k.Variant, signature, listed.Name, plain}, device})
+			all = append(
+				all,
+				comparand{k, listed.Name, target, [...]string{signature + k.Variant, signature, listed.Name, plain}, device},
+			)
 		}
 		for i, device := range g.named.Devices {
 			if at := kernel.LoadedAt(listed.Targets, device); at >= 0 {
@@ -97,7 +103,10 @@ func (g *gauge) comparands(listing []artifact.Listed) (all []comparand) {
 	}
 	// Triton's variants share an identity, and are paired in this order.
 	slices.SortStableFunc(all, func(a, b comparand) int {
-		return cmp.Or(cmp.Compare(threadsOf(a.RequiredBlock), threadsOf(b.RequiredBlock)), cmp.Compare(a.DynamicSmem.Or(0), b.DynamicSmem.Or(0)))
+		return cmp.Or(
+			cmp.Compare(threadsOf(a.RequiredBlock), threadsOf(b.RequiredBlock)),
+			cmp.Compare(a.DynamicSmem.Or(0), b.DynamicSmem.Or(0)),
+		)
 	})
 	return all
 }
@@ -134,7 +143,13 @@ func pair(before, after []comparand) (partners []int, isPaired []bool) {
 func (g *gauge) compare(before, after []comparand) (changes []result.KernelChange) {
 	partners, isPaired := pair(before, after)
 	for i, c := range after {
-		change := result.KernelChange{Name: c.name, Symbol: c.Symbol, Target: c.target, Change: result.Added, Figures: []result.FigureChange{}}
+		change := result.KernelChange{
+			Name:    c.name,
+			Symbol:  c.Symbol,
+			Target:  c.target,
+			Change:  result.Added,
+			Figures: []result.FigureChange{},
+		}
 		if at := partners[i]; at >= 0 {
 			change.Change, change.Figures = result.Changed, g.changes(before[at], c)
 			if before[at].name != c.name {
@@ -145,7 +160,16 @@ func (g *gauge) compare(before, after []comparand) (changes []result.KernelChang
 	}
 	for i, c := range before {
 		if !isPaired[i] {
-			changes = append(changes, result.KernelChange{Name: c.name, Symbol: c.Symbol, Target: c.target, Change: result.Removed, Figures: []result.FigureChange{}})
+			changes = append(
+				changes,
+				result.KernelChange{
+					Name:    c.name,
+					Symbol:  c.Symbol,
+					Target:  c.target,
+					Change:  result.Removed,
+					Figures: []result.FigureChange{},
+				},
+			)
 		}
 	}
 	return changes

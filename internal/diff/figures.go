@@ -47,7 +47,11 @@ func gaugedFigures() []gaugedFigure {
 		{"occupancy", true, func(c comparand, threads int64) (float64, bool) {
 			return c.occupancy(cmp.Or(threadsOf(c.RequiredBlock), threads)), c.isMeasurable()
 		}},
-		{"max-block", true, func(c comparand, _ int64) (float64, bool) { return float64(c.largestBlock()), c.isMeasurable() }},
+		{
+			"max-block",
+			true,
+			func(c comparand, _ int64) (float64, bool) { return float64(c.largestBlock()), c.isMeasurable() },
+		},
 	}
 }
 
@@ -96,7 +100,10 @@ func (c comparand) largestBlock() int64 {
 	if !c.isMeasurable() {
 		return 0
 	}
-	threads := cmp.Or(threadsOf(c.RequiredBlock), min(c.device.MaxThreadsPerBlock, c.MaxThreads.Or(c.device.MaxThreadsPerBlock)))
+	threads := cmp.Or(
+		threadsOf(c.RequiredBlock),
+		min(c.device.MaxThreadsPerBlock, c.MaxThreads.Or(c.device.MaxThreadsPerBlock)),
+	)
 	for threads > 0 && c.occupancy(threads) == 0 {
 		if c.RequiredBlock.IsGiven() {
 			return 0
@@ -110,10 +117,25 @@ func (g *gauge) changes(before, after comparand) []result.FigureChange {
 	changes := []result.FigureChange{}
 	// A log shows no launch bounds, so it is taken to have those of the other build.
 	if !before.knowsBounds() || !after.knowsBounds() {
-		before.MaxThreads, after.MaxThreads = cmp.Or(before.MaxThreads, after.MaxThreads), cmp.Or(after.MaxThreads, before.MaxThreads)
-		before.RequiredBlock, after.RequiredBlock = cmp.Or(before.RequiredBlock, after.RequiredBlock), cmp.Or(after.RequiredBlock, before.RequiredBlock)
+		before.MaxThreads, after.MaxThreads = cmp.Or(
+			before.MaxThreads,
+			after.MaxThreads,
+		), cmp.Or(
+			after.MaxThreads,
+			before.MaxThreads,
+		)
+		before.RequiredBlock, after.RequiredBlock = cmp.Or(
+			before.RequiredBlock,
+			after.RequiredBlock,
+		), cmp.Or(
+			after.RequiredBlock,
+			before.RequiredBlock,
+		)
 	}
-	threads := cmp.Or(g.threads, min(usualThreads, cmp.Or(before.largestBlock(), usualThreads), cmp.Or(after.largestBlock(), usualThreads)))
+	threads := cmp.Or(
+		g.threads,
+		min(usualThreads, cmp.Or(before.largestBlock(), usualThreads), cmp.Or(after.largestBlock(), usualThreads)),
+	)
 	for _, figure := range gaugedFigures() {
 		was, wasKnown := figure.of(before, threads)
 		now, isKnown := figure.of(after, threads)
@@ -130,7 +152,10 @@ func (g *gauge) changes(before, after comparand) []result.FigureChange {
 func (c comparand) knowsBounds() bool { return c.Barriers.IsGiven() && !c.SpillBytes.IsGiven() }
 
 func (g *gauge) assumptions() (notes diag.Notes) {
-	block := fmt.Sprintf("%d threads, or the largest block that both builds take if that is smaller; set --block", usualThreads)
+	block := fmt.Sprintf(
+		"%d threads, or the largest block that both builds take if that is smaller; set --block",
+		usualThreads,
+	)
 	if g.threads > 0 {
 		block = words.Plural(g.threads, "thread")
 	}

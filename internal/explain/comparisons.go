@@ -39,7 +39,12 @@ func (e *explanation) occupancyPick() int {
 	var most []int64
 	for i, c := range e.Candidates {
 		threads := c.Block.Count()
-		merit := []int64{c.Outcomes[at].Result.Occupancy.BlocksPerSM * threads, threads, -max(c.Block.X, c.Block.Y, c.Block.Z), c.Block.X}
+		merit := []int64{
+			c.Outcomes[at].Result.Occupancy.BlocksPerSM * threads,
+			threads,
+			-max(c.Block.X, c.Block.Y, c.Block.Z),
+			c.Block.X,
+		}
 		if threads%launch.WarpSize == 0 && slices.Compare(merit, most) > 0 {
 			pick, most = i, merit
 		}

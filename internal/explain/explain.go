@@ -23,11 +23,14 @@ type explanation struct {
 	chosen int
 }
 
-// Launch makes the case for a site's own block, or else for the best.
+// Launch makes the case for a site's own block, or else for its current launch, or else for the best.
 func Launch(ctx context.Context, l *resolve.Loaded, judge *verify.Judge) (result.Explain, error) {
 	faults, err := faultsOf(ctx, l, judge)
 	if err != nil {
 		return result.Explain{}, err
+	}
+	if l.Kernel != nil {
+		l = l.With((*spec.Spec).AdoptShape)
 	}
 	e, err := newExplanation(ctx, l)
 	if err != nil {
@@ -39,6 +42,9 @@ func Launch(ctx context.Context, l *resolve.Loaded, judge *verify.Judge) (result
 	}
 	if len(e.Candidates) > 0 {
 		r.Best = new(e.Shown(e.Candidates[0]))
+	}
+	if e.Current != nil {
+		r.Current = new(e.Shown(*e.Current))
 	}
 	if e.chosen < 0 || len(faults) > 0 {
 		e.reject(&r, faults)
@@ -57,15 +63,19 @@ func newExplanation(ctx context.Context, l *resolve.Loaded) (explanation, error)
 	if err != nil {
 		return explanation{}, err
 	}
-	ranking, err := sweep.Rank(ctx, 0)
+	ranking, err := sweep.RankMany(ctx, launch.Optional[advisor.Shape]{})
 	if err != nil {
 		return explanation{}, err
 	}
-	return explanation{Ranking: ranking, chosen: min(0, len(ranking.Candidates)-1)}, nil
+	chosen := min(0, len(ranking.Candidates)-1)
+	if ranking.Current != nil {
+		chosen = slices.IndexFunc(ranking.Candidates, func(c advisor.Candidate) bool { return c.IsCurrent })
+	}
+	return explanation{Ranking: ranking, chosen: chosen}, nil
 }
 
 func aroundOwnLaunch(ctx context.Context, l *resolve.Loaded) (explanation, error) {
-	own, err := ownShape(ctx, l.With(func(s *spec.Spec) { s.Candidates = nil }))
+	own, err := ownShape(l.With(func(s *spec.Spec) { s.Candidates = nil }))
 	if err != nil {
 		return explanation{}, err
 	}
@@ -73,30 +83,30 @@ func aroundOwnLaunch(ctx context.Context, l *resolve.Loaded) (explanation, error
 	if err != nil {
 		return explanation{}, err
 	}
-	ranking, err := sweep.RankWith(ctx, own)
+	ranking, err := sweep.RankMany(ctx, launch.Given(own))
 	if err != nil {
 		return explanation{}, err
 	}
 	return explanation{Ranking: ranking, chosen: ranking.Find(own)}, nil
 }
 
-// ownShape returns the site's block, with its grid if the sweep will choose others.
-func ownShape(ctx context.Context, l *resolve.Loaded) (advisor.Shape, error) {
+// ownShape returns the site's block, with its grid if that is stated for it and is the same at every size.
+func ownShape(l *resolve.Loaded) (advisor.Shape, error) {
 	narrowing, err := l.Narrowing()
 	if err != nil {
 		return advisor.Shape{}, diag.At(l.Position, err)
 	}
-	own := narrowing.Shapes[0]
-	if !l.Spec.Extent.IsGiven() || !l.Spec.Grid.IsGiven() {
+	own, open := narrowing.Shapes[0], l.With((*spec.Spec).OpenShape)
+	if !l.Spec.Grid.IsGiven() || open.Spec.Grid.IsGiven() || l.HasRanges() {
 		return own, nil
 	}
-	sweep, err := rank.NewSweep(ctx, l)
+	c, err := l.Case(l.Fleet.Devices[0], resolve.Binding{})
 	if err != nil {
 		return own, err
 	}
-	grid, err := sweep.Scenarios[0].GridUnder(own.Block)
-	if len(sweep.Scenarios) == len(l.Fleet.Devices) { // Over several sizes no one grid stands for it.
-		own.Grid = launch.Given(grid)
+	numbers, err := c.Evaluate(nil)
+	if !c.UsesSMs() || len(l.Fleet.Devices) == 1 {
+		own.Grid = launch.Given(numbers.Launch.Grid)
 	}
 	return own, err
 }

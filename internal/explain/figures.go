@@ -28,7 +28,12 @@ func (e *explanation) figures(ctx context.Context) (*result.Figures, error) {
 	}
 	work := e.Site.Spec.Work
 	source := &simulate.WorkSource{Kind: work.OrElse(sim.Stream), IsStated: work.IsGiven()}
-	f.Timeline, err = simulate.Timeline(ctx, s.Case, resolve.Numbers{Kernel: o.Kernel, Launch: o.Launch, Problem: s.Target.Problem}, source)
+	f.Timeline, err = simulate.Timeline(
+		ctx,
+		s.Case,
+		resolve.Numbers{Kernel: o.Kernel, Launch: o.Launch, Problem: s.Target.Problem},
+		source,
+	)
 	return f, err
 }
 
@@ -41,7 +46,15 @@ func (e *explanation) footprints() []result.WarpFootprint {
 	own, best := chosen.Outcomes[chosen.Worst].Launch, e.Candidates[0].Outcomes[chosen.Worst].Launch
 	for i, touched := range s.Analysis.Tracer.Footprints(own, best) {
 		if block := []launch.Dim3{own.Block, best.Block}[i]; i == 0 || block != own.Block {
-			all = append(all, result.WarpFootprint{Block: block.Array(), Access: touched.Access, Bytes: touched.Bytes, Offsets: touched.Offsets})
+			all = append(
+				all,
+				result.WarpFootprint{
+					Block:   block.Array(),
+					Access:  touched.Access,
+					Bytes:   touched.Bytes,
+					Offsets: touched.Offsets,
+				},
+			)
 		}
 	}
 	return all
@@ -81,6 +94,11 @@ func (e *explanation) illegalBlocks(f *result.Figures) ([]result.Dims, error) {
 	for _, refusal := range refusals {
 		illegal = append(illegal, refusal.Shape.Block.Array())
 	}
+	for _, gap := range gaps {
+		if e.ChangesResults(gap.Block) && !slices.Contains(illegal, gap.Block.Array()) {
+			illegal = append(illegal, gap.Block.Array())
+		}
+	}
 	return slices.Compact(illegal), err
 }
 
@@ -95,16 +113,28 @@ func occupancyCurves(device devices.Device, o advisor.Outcome) []result.Curve {
 		return c
 	}
 	return []result.Curve{
-		curve("threads", &threads, launch.WarpSize, device.MaxThreadsPerBlock, func(x int64) float64 { return residency.Share(device, o.Kernel, x, smem) }),
+		curve(
+			"threads",
+			&threads,
+			launch.WarpSize,
+			device.MaxThreadsPerBlock,
+			func(x int64) float64 { return residency.Share(device, o.Kernel, x, smem) },
+		),
 		curve("registers", result.IfGiven(o.Kernel.Regs), 1, device.MaxRegsPerThread, func(x int64) float64 {
 			kernel := o.Kernel
 			kernel.Regs = launch.Given(x)
 			return residency.Share(device, kernel, threads, smem)
 		}),
-		curve("shared memory", new(smem+o.Kernel.StaticSmem.Or(0)), max(1, device.SmemPerBlockOptin/smemSteps), device.SmemPerBlockOptin, func(x int64) float64 {
-			kernel := o.Kernel
-			kernel.StaticSmem, kernel.MaxDynamicSmem = launch.Given[int64](0), launch.Given(x)
-			return residency.Share(device, kernel, threads, x)
-		}),
+		curve(
+			"shared memory",
+			new(smem+o.Kernel.StaticSmem.Or(0)),
+			max(1, device.SmemPerBlockOptin/smemSteps),
+			device.SmemPerBlockOptin,
+			func(x int64) float64 {
+				kernel := o.Kernel
+				kernel.StaticSmem, kernel.MaxDynamicSmem = launch.Given[int64](0), launch.Given(x)
+				return residency.Share(device, kernel, threads, x)
+			},
+		),
 	}
 }

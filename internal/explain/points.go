@@ -19,9 +19,16 @@ func (e *explanation) argue(r *result.Explain) {
 	r.Standing, r.Summary = verdict, fmt.Sprintf("Block %s is legal on %s, and %s.", chosen.Block, e.where(), standing)
 	e.describeLaunch(&r.Points, chosen)
 	e.describeChoice(&r.Points, chosen)
+	r.Points.Merge(e.EvidenceNotes(chosen))
 	fit := chosen.Outcomes[chosen.Worst].Result.Occupancy
-	r.Methods = fmt.Sprintf("We launch blocks of %s threads, which gives a theoretical occupancy of %s on %s. Of the %s that gpucfg compared, this one %s.",
-		chosen.Block, words.Percent(fit.Occupancy), e.Scenarios[chosen.Worst].Target.Device.Name, words.Plural(int64(e.compared()), "legal shape"), standing)
+	r.Methods = fmt.Sprintf(
+		"We launch blocks of %s threads, which gives a theoretical occupancy of %s on %s. Of the %s that gpucfg compared, this one %s.",
+		chosen.Block,
+		words.Percent(fit.Occupancy),
+		e.Scenarios[chosen.Worst].Target.Device.Name,
+		words.Plural(int64(e.compared()), "legal shape"),
+		standing,
+	)
 	if !chosen.Outcomes[chosen.Worst].Kernel.Regs.IsGiven() {
 		r.Methods += " The occupancy assumes that registers do not limit it."
 	}
@@ -72,20 +79,38 @@ func (e *explanation) describeLaunch(points *diag.Notes, c advisor.Candidate) {
 	for _, limiter := range fit.LimitedBy() {
 		limiters = append(limiters, strings.ReplaceAll(string(limiter), "-", " "))
 	}
-	points.Add(diag.OccupancyPoint, "An SM of %s holds %s, %s: %s occupancy. The limit is its %s.", target.Device.ID,
-		words.Plural(fit.BlocksPerSM, "block"), words.Plural(fit.WarpsPerSM, "warp"), words.Percent(fit.Occupancy), words.List(limiters, "and"))
+	points.Add(
+		diag.OccupancyPoint,
+		"An SM of %s holds %s, %s: %s occupancy. The limit is its %s.",
+		target.Device.ID,
+		words.Plural(
+			fit.BlocksPerSM,
+			"block",
+		),
+		words.Plural(fit.WarpsPerSM, "warp"),
+		words.Percent(fit.Occupancy),
+		words.List(limiters, "and"),
+	)
 	points.Add(diag.WavesPoint, "Grid %s runs in %.4g waves over %d SMs; the tail is %s of the time.",
 		o.Launch.Grid, o.Result.Waves, target.Device.SMs, words.Percent(o.Result.TailShare))
 	if e.Basis() != result.GenericBasis || e.Site.Spec.Work.IsGiven() {
-		points.Add(diag.Bound, "The estimate is %s, bound by %s.", words.Duration(o.Result.TimeUS), result.BoundText(string(o.Result.Bottleneck)))
+		points.Add(
+			diag.Bound,
+			"The estimate is %s, bound by %s.",
+			words.Duration(o.Result.TimeUS),
+			result.BoundText(string(o.Result.Bottleneck)),
+		)
 	}
 	if target.Contrast != nil && !c.Tied {
 		if clause := target.Contrast(o.Launch, e.Candidates[0].Outcomes[c.Worst].Launch); clause != "" {
 			points.Add(diag.ContrastPoint, "%s", diag.Sentence(clause))
 		}
 	}
-	points.Add(diag.GridPoint, "Blocks start at one rate whatever the grid's shape: on an H100, 140625x1 and 375x375 empty blocks both took 86 us. "+
-		"The shape matters through the limits, and through which data neighbouring blocks share.")
+	points.Add(
+		diag.GridPoint,
+		"Blocks start at one rate whatever the grid's shape: on an H100, 140625x1 and 375x375 empty blocks both took 86 us. "+
+			"The shape matters through the limits, and through which data neighbouring blocks share.",
+	)
 }
 
 func (e *explanation) describeChoice(points *diag.Notes, c advisor.Candidate) {
@@ -96,10 +121,22 @@ func (e *explanation) describeChoice(points *diag.Notes, c advisor.Candidate) {
 		}
 	}
 	if len(tied) > 1 {
-		points.Add(diag.TiesPoint, "%d shapes, of %d to %d threads, are tied for the fastest; nothing here tells them apart.", len(tied), slices.Min(tied), slices.Max(tied))
+		points.Add(
+			diag.TiesPoint,
+			"%d shapes, of %d to %d threads, are tied for the fastest; nothing here tells them apart.",
+			len(tied),
+			slices.Min(tied),
+			slices.Max(tied),
+		)
 	}
 	if len(c.Outcomes) > 1 {
-		points.Add(diag.ElsewherePoint, "Over %d GPUs and sizes it does worst on %s, at %.2f times the best block there.", len(c.Outcomes), e.Scenarios[c.Worst].Target.Name, c.Loss)
+		points.Add(
+			diag.ElsewherePoint,
+			"Over %d GPUs and sizes it does worst on %s, at %.2f times the best block there.",
+			len(c.Outcomes),
+			e.Scenarios[c.Worst].Target.Name,
+			c.Loss,
+		)
 	} else {
 		points.Add(diag.ElsewherePoint, "%s %s To compare times there, list them: --gpu t4,h100 --var s=1k,1G --n s.", e.onOtherGPUs(c.Outcomes[0]), e.atOtherSizes(c.Outcomes[0]))
 	}
@@ -126,10 +163,18 @@ func (e *explanation) onOtherGPUs(o advisor.Outcome) string {
 		return fmt.Sprintf("With the same resources the block does not fit an SM of cc %s.", words.Some(refusing))
 	}
 	span := slices.Compact([]string{words.Percent(slices.Min(shares)), words.Percent(slices.Max(shares))})
-	return fmt.Sprintf("With the same resources its occupancy is %s on the capabilities from %s on.", strings.Join(span, " to "), current[0].CC)
+	return fmt.Sprintf(
+		"With the same resources its occupancy is %s on the capabilities from %s on.",
+		strings.Join(span, " to "),
+		current[0].CC,
+	)
 }
 
 func (e *explanation) atOtherSizes(o advisor.Outcome) string {
 	sms := e.Scenarios[0].Target.Device.SMs
-	return fmt.Sprintf("A grid below %s blocks leaves slots empty, and one below %s whole SMs.", words.Count(sms*o.Result.Occupancy.BlocksPerSM), words.Count(sms))
+	return fmt.Sprintf(
+		"A grid below %s blocks leaves slots empty, and one below %s whole SMs.",
+		words.Count(sms*o.Result.Occupancy.BlocksPerSM),
+		words.Count(sms),
+	)
 }

@@ -48,14 +48,20 @@ func (c Catalogue) choose(asked *spec.Spec) (Fleet, error) {
 		return Fleet{}, err
 	}
 	if len(chosen.Devices) == 0 && len(c.Listed) > 0 {
-		chosen.Devices = slices.DeleteFunc(c.Products(), func(d devices.Device) bool { return !slices.Contains(c.Listed, d.ID) })
+		chosen.Devices = slices.DeleteFunc(
+			c.Products(),
+			func(d devices.Device) bool { return !slices.Contains(c.Listed, d.ID) },
+		)
 		chosen.Notes.Add(diag.DefaultDevices, "No device was named, so this is for those that deviceQuery listed.")
 	}
 	chosen.IsNamed = len(chosen.Devices) > 0
 	if !chosen.IsNamed {
 		chosen.Devices = c.Defaults()
-		chosen.Notes.Add(diag.DefaultDevices,
-			"No device was named, so this holds for every capability from %s on; name yours with --gpu.", chosen.Devices[0].CC)
+		chosen.Notes.Add(
+			diag.DefaultDevices,
+			"No device was named, so this holds for every capability from %s on; name yours with --gpu.",
+			chosen.Devices[0].CC,
+		)
 	}
 	chosen.overrideSMs(asked.SMs)
 	return chosen, nil
@@ -149,5 +155,8 @@ func (f Fleet) Siblings(device devices.Device) []devices.Device {
 	if device.IsProduct || KnowsSMs(device) {
 		return nil
 	}
-	return slices.DeleteFunc(f.Known.ProductsOf(device.CC), func(product devices.Device) bool { return product.ID == device.StandIn })
+	return slices.DeleteFunc(
+		f.Known.ProductsOf(device.CC),
+		func(product devices.Device) bool { return product.ID == device.StandIn },
+	)
 }

@@ -55,7 +55,14 @@ func (c *Catalogue) attach(open cuda.Opener) error {
 				return diag.Unable(fmt.Errorf("the figures of %s cannot be used: %w", gpu.Name, err))
 			}
 		}
-		facts := result.AttachedGPU{Ordinal: ordinal, ID: entry.ID, Name: gpu.Name, CC: gpu.CC.String(), Driver: gpu.Driver, Known: entry.Known}
+		facts := result.AttachedGPU{
+			Ordinal: ordinal,
+			ID:      entry.ID,
+			Name:    gpu.Name,
+			CC:      gpu.CC.String(),
+			Driver:  gpu.Driver,
+			Known:   entry.Known,
+		}
 		attached := GPU{facts, entry}
 		attached.compare(gpu, c.Product(entry.ID))
 		c.Attached = append(c.Attached, attached)
@@ -70,20 +77,36 @@ func (a *GPU) compare(gpu cuda.GPU, device devices.Device) {
 		listed, isListed := device.Figure(name)
 		// Clocks vary between boards, and makers round the bandwidth.
 		slack := map[string]float64{"clock_mhz": 0.01, "bandwidth_gbs": 0.01}[name]
-		if figure := gpu.Figures[name]; isListed && name != "memory_gib" && math.Abs(figure-float64(listed)) > max(0.5, slack*figure) {
-			a.Differences = append(a.Differences, result.Difference{Figure: name, Driver: int64(math.Round(figure)), Database: listed})
+		if figure := gpu.Figures[name]; isListed && name != "memory_gib" &&
+			math.Abs(figure-float64(listed)) > max(0.5, slack*figure) {
+			a.Differences = append(
+				a.Differences,
+				result.Difference{Figure: name, Driver: int64(math.Round(figure)), Database: listed},
+			)
 			limits = append(limits, fmt.Sprintf("%s (%.0f, not %d)", name, figure, listed))
 		}
 	}
 	switch {
 	case a.Entry.Capability != nil:
-		a.Assumptions.Add(diag.LocalGPU, "%s is newer than the database. Its limits are the driver's; allocation units, pipes and timing are those of cc %s.",
-			a.Name, a.Entry.Capability["like"])
+		a.Assumptions.Add(
+			diag.LocalGPU,
+			"%s is newer than the database. Its limits are the driver's; allocation units, pipes and timing are those of cc %s.",
+			a.Name,
+			a.Entry.Capability["like"],
+		)
 	case !a.Known:
-		a.Assumptions.Add(diag.LocalGPU, "%s is not in the database, so its SMs, clock, bandwidth and L2 are the driver's.", a.Name)
+		a.Assumptions.Add(
+			diag.LocalGPU,
+			"%s is not in the database, so its SMs, clock, bandwidth and L2 are the driver's.",
+			a.Name,
+		)
 	}
 	if len(limits) > 0 {
-		a.Assumptions.Add(diag.LocalGPU, "The driver differs from the database, which is used, on %s; see 'gpucfg devices --detect'.", words.List(limits, "and"))
+		a.Assumptions.Add(
+			diag.LocalGPU,
+			"The driver differs from the database, which is used, on %s; see 'gpucfg devices --detect'.",
+			words.List(limits, "and"),
+		)
 	}
 }
 
@@ -99,7 +122,13 @@ func (f *Fleet) withLocalIDs(names string) (string, error) {
 			ordinal, _ = strconv.Atoi(names[at[4]:at[5]])
 		}
 		if ordinal >= len(f.Known.Attached) {
-			return "", diag.Unable(fmt.Errorf("there is no local:%d; the driver sees %s, counted from 0", ordinal, words.Plural(int64(len(f.Known.Attached)), "GPU")))
+			return "", diag.Unable(
+				fmt.Errorf(
+					"there is no local:%d; the driver sees %s, counted from 0",
+					ordinal,
+					words.Plural(int64(len(f.Known.Attached)), "GPU"),
+				),
+			)
 		}
 		gpu := f.Known.Attached[ordinal]
 		f.Local = append(f.Local, gpu)

@@ -39,7 +39,11 @@ func (f Fleet) Unverified() diag.Notes {
 	}
 	notes := diag.Notes{}
 	if len(names) > 0 {
-		notes.Add(diag.UnverifiedLimits, "Occupancy on cc %s is unverified: NVIDIA's calculator does not cover it.", strings.Join(names, ", "))
+		notes.Add(
+			diag.UnverifiedLimits,
+			"Occupancy on cc %s is unverified: NVIDIA's calculator does not cover it.",
+			strings.Join(names, ", "),
+		)
 	}
 	return notes
 }
@@ -54,7 +58,11 @@ func EstimatedTiming(all ...devices.Device) diag.Notes {
 	}
 	notes := diag.Notes{}
 	if len(families) > 0 {
-		notes.Add(diag.EstimatedTiming, "Only Hopper was measured; times on %s are scaled from published figures.", words.List(families, "and"))
+		notes.Add(
+			diag.EstimatedTiming,
+			"Only Hopper was measured; times on %s are scaled from published figures.",
+			words.List(families, "and"),
+		)
 	}
 	return notes
 }

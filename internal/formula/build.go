@@ -10,7 +10,14 @@ func Const(v int64) *Expr { return constant(NewInt(v)) }
 
 // Slot is a variable whose value is values[index] in [Expr.Eval].
 func Slot(index int, name string) *Expr {
-	return &Expr{op: opSlot, slot: index, name: name, size: 1, hash: mix(1, uint64(index)<<32), reads: 1 << min(uint(index), 63)}
+	return &Expr{
+		op:    opSlot,
+		slot:  index,
+		name:  name,
+		size:  1,
+		hash:  mix(1, uint64(index)<<32),
+		reads: 1 << min(uint(index), 63),
+	}
 }
 
 // Add is a + b.

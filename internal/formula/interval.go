@@ -6,8 +6,11 @@ import "math/big"
 type interval struct{ low, high Int }
 
 var (
-	one       = NewInt(1)
-	anyValue  = interval{Int{large: new(big.Int).Lsh(big.NewInt(-1), rangeBits)}, Int{large: new(big.Int).Lsh(big.NewInt(1), rangeBits)}}
+	one      = NewInt(1)
+	anyValue = interval{
+		Int{large: new(big.Int).Lsh(big.NewInt(-1), rangeBits)},
+		Int{large: new(big.Int).Lsh(big.NewInt(1), rangeBits)},
+	}
 	eitherWay = interval{Int{}, one}
 )
 
@@ -50,7 +53,8 @@ func (i interval) join(j interval) interval {
 func corners(o op, a, b interval) (interval, bool) {
 	var result interval
 	for n, pair := range [...][2]Int{{a.low, b.low}, {a.high, b.high}, {a.low, b.high}, {a.high, b.low}} {
-		if n == 2 && (o == opAdd || o == opMin || o == opMax || o == opNextPow2 || o == opMul && a.low.Sign() >= 0 && b.low.Sign() >= 0) {
+		if n == 2 &&
+			(o == opAdd || o == opMin || o == opMax || o == opNextPow2 || o == opMul && a.low.Sign() >= 0 && b.low.Sign() >= 0) {
 			break
 		}
 		value, err := compute(o, pair[0], pair[1])

@@ -203,7 +203,10 @@ func (k *knowledge) floorDivide(a *algebra, dividend, divisor value) (quotient, 
 	if quotient, remainder, exact := k.divideExactly(a, dividend.form, divisor.form); exact {
 		return quotient, remainder
 	}
-	at := slices.IndexFunc(k.divisions, func(d division) bool { return d.dividend.equals(dividend.form) && d.divisor.equals(divisor.form) })
+	at := slices.IndexFunc(
+		k.divisions,
+		func(d division) bool { return d.dividend.equals(dividend.form) && d.divisor.equals(divisor.form) },
+	)
 	if at < 0 {
 		quotients, _ := corners(opFloorDiv, dividend.interval, divisor.interval)
 		q, _ := k.newAtom(k.capped(quotients, dividend.form, divisor.form), nil)
@@ -233,7 +236,8 @@ func (k *knowledge) capped(quotients interval, dividend, divisor polynomial) int
 		}
 		var a algebra
 		most := d.divisor[0].factor
-		if room := a.sub(a.add(a.scale(divisor, most), divisor), dividend); !a.failed && k.rangeOf(room).low.Sign() > 0 && most.Cmp(quotients.low) >= 0 {
+		if room := a.sub(a.add(a.scale(divisor, most), divisor), dividend); !a.failed && k.rangeOf(room).low.Sign() > 0 &&
+			most.Cmp(quotients.low) >= 0 {
 			quotients.high = lesser(quotients.high, most)
 		}
 	}
@@ -260,7 +264,10 @@ func (k *knowledge) divideExactly(a *algebra, dividend, divisor polynomial) (quo
 		}
 		d := &k.divisions[next]
 		multiple, rest := a.divide(dividend, d.dividend)
-		dividend = a.add(rest, a.mul(multiple, a.add(a.mul(k.polynomialOf(d.quotient), d.divisor), k.polynomialOf(d.remainder))))
+		dividend = a.add(
+			rest,
+			a.mul(multiple, a.add(a.mul(k.polynomialOf(d.quotient), d.divisor), k.polynomialOf(d.remainder))),
+		)
 	}
 	return nil, nil, false
 }

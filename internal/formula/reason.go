@@ -182,7 +182,9 @@ func (r *reasoner) nextPow2(e *Expr, a value, values interval) value {
 	before := len(r.atoms)
 	result := r.opaque(e, values)
 	var g algebra
-	if above, below := g.sub(result.form, a.form), g.sub(g.scale(a.form, NewInt(2)), result.form); len(r.atoms) > before && !g.failed && a.low.Sign() > 0 {
+	if above, below := g.sub(result.form, a.form), g.sub(g.scale(a.form, NewInt(2)), result.form); len(r.atoms) > before &&
+		!g.failed &&
+		a.low.Sign() > 0 {
 		r.learn(above, interval{Int{}, values.high})
 		r.learn(below, interval{one, values.high})
 	}

@@ -243,9 +243,17 @@ func (f *search) corner(b box) []int64 {
 }
 
 func (f *search) enter(b box) {
-	f.knowledge = knowledge{atoms: f.atoms[:0], divisions: f.divisions[:0], facts: f.facts[:0], assumptions: f.assumptions[:0]}
+	f.knowledge = knowledge{
+		atoms:       f.atoms[:0],
+		divisions:   f.divisions[:0],
+		facts:       f.facts[:0],
+		assumptions: f.assumptions[:0],
+	}
 	for variable, side := range b {
-		f.atoms = append(f.atoms, atom{interval: interval{NewInt(f.valueOf(variable, side[0])), NewInt(f.valueOf(variable, side[1]))}})
+		f.atoms = append(
+			f.atoms,
+			atom{interval: interval{NewInt(f.valueOf(variable, side[0])), NewInt(f.valueOf(variable, side[1]))}},
+		)
 	}
 	f.mayFail = false
 }

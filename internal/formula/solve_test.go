@@ -23,7 +23,9 @@ func over(t testing.TB, text string) *Expr {
 }
 
 func hugeSpace() *Space {
-	return &Space{Domains: []Domain{{Name: "a", Low: 1, High: 1e15}, {Name: "b", Low: 1, High: 1e12}, {Name: "c", Low: 1, High: 1e9}}}
+	return &Space{
+		Domains: []Domain{{Name: "a", Low: 1, High: 1e15}, {Name: "b", Low: 1, High: 1e12}, {Name: "c", Low: 1, High: 1e9}},
+	}
 }
 
 func TestIdentitiesAreProvedOverHugeRanges(t *testing.T) {
@@ -67,7 +69,8 @@ func TestWhatCannotBeDecidedSaysSo(t *testing.T) {
 
 func TestAPointWithNoValueIsNamed(t *testing.T) {
 	_, err := hugeSpace().First(over(t, "a/(b-777) > 2^100"))
-	if !errors.Is(err, ErrDivisionByZero) || err.Error() != `division by zero in "a / (b - 777)", which is 1 / 0 when a = 1, b = 777` {
+	if !errors.Is(err, ErrDivisionByZero) ||
+		err.Error() != `division by zero in "a / (b - 777)", which is 1 / 0 when a = 1, b = 777` {
 		t.Errorf("got %v", err)
 	}
 }
@@ -111,10 +114,17 @@ func TestReasoningAgreesWithBruteForce(t *testing.T) {
 			continue
 		}
 		condition, low := over(t, text), []int64{-5, 0, 1, 1, 1, 7}[r.IntN(6)]
-		space := Space{Domains: []Domain{{Low: low, High: low + r.Int64N(30)}, {Low: 1, High: 1 + r.Int64N(9)}, {List: []int64{2, 4, 9}}}}
+		space := Space{
+			Domains: []Domain{
+				{Low: low, High: low + r.Int64N(30)},
+				{Low: 1, High: 1 + r.Int64N(9)},
+				{List: []int64{2, 4, 9}},
+			},
+		}
 		falling := r.IntN(4) == 0
 		want, wantErr := bruteForce(condition, space.Domains, falling)
-		if got, err := space.Extreme(condition, 0, falling); !slices.Equal(got.Values, want) || (err == nil) != (wantErr == nil) {
+		if got, err := space.Extreme(condition, 0, falling); !slices.Equal(got.Values, want) ||
+			(err == nil) != (wantErr == nil) {
 			t.Fatalf("%s over %v: got %v, %v; want %v, %v", text, space.Domains, got.Values, err, want, wantErr)
 		}
 	}

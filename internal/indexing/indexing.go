@@ -30,7 +30,12 @@ func Locate(c *resolve.Case) (result.Index, error) {
 	if err != nil {
 		return result.Index{}, err
 	}
-	index := result.Index{Envelope: result.NewEnvelope(), Totals: result.TotalsOf(m.shape), Extent: m.extent.Array(), Layout: m.layout}
+	index := result.Index{
+		Envelope: result.NewEnvelope(),
+		Totals:   result.TotalsOf(m.shape),
+		Extent:   m.extent.Array(),
+		Layout:   m.layout,
+	}
 	if n, given := m.n.Get(); given {
 		index.N = new(n.Array())
 	}
@@ -38,7 +43,9 @@ func Locate(c *resolve.Case) (result.Index, error) {
 	namesThread, find := asked.BlockIdx.IsGiven() || asked.ThreadIdx.IsGiven(), m.namedThread
 	switch {
 	case asked.Element.IsGiven() && namesThread:
-		return index, errors.New("give --element to find a thread, or --block-idx and --thread-idx to find an element, not both")
+		return index, errors.New(
+			"give --element to find a thread, or --block-idx and --thread-idx to find an element, not both",
+		)
 	case asked.Element.IsGiven():
 		find = m.threadOfElement
 	case !namesThread:
@@ -71,7 +78,10 @@ func readMapping(c *resolve.Case) (mapping, error) {
 	case shape.Block.Count() == 0:
 		return m, fmt.Errorf("--block: %s has no threads; every side must be at least 1", shape.Block)
 	case !fits || !shape.Block.Total().IsInt64():
-		return m, fmt.Errorf("the launch is absurdly large: an axis or a block has more than %s (2^63 - 1) threads", words.Count(math.MaxInt64))
+		return m, fmt.Errorf(
+			"the launch is absurdly large: an axis or a block has more than %s (2^63 - 1) threads",
+			words.Count(math.MaxInt64),
+		)
 	}
 	return m, nil
 }
@@ -117,7 +127,11 @@ func (m mapping) threadOfElement(c *resolve.Case) (launch.Thread, error) {
 	}
 	thread, found := m.shape.ThreadAtFlat(index)
 	if !found {
-		return thread, fmt.Errorf("--element: no thread gets element %s; the launch has %s threads", index, result.TotalsOf(m.shape).TotalThreads)
+		return thread, fmt.Errorf(
+			"--element: no thread gets element %s; the launch has %s threads",
+			index,
+			result.TotalsOf(m.shape).TotalThreads,
+		)
 	}
 	return thread, nil
 }
@@ -129,7 +143,9 @@ func (m mapping) flatElement(element launch.Dim3, coordinates int) (*big.Int, er
 	case coordinates == 1 || n.Rank() == 1 && element.Y == 0 && element.Z == 0:
 		return big.NewInt(element.X), nil
 	case n.Rank() == 1 || slices.Contains(sides[:], 0):
-		return nil, errors.New("--element: the flat layout numbers elements in one line; give one number, the sides with --n, or --layout axes")
+		return nil, errors.New(
+			"--element: the flat layout numbers elements in one line; give one number, the sides with --n, or --layout axes",
+		)
 	default:
 		return n.Offset(element), outside("element", element, n, "--n")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/memo"
 	"github.com/gpucfg/gpucfg/internal/trace"
 	"github.com/gpucfg/gpucfg/internal/trace/args"
 	"github.com/gpucfg/gpucfg/internal/trace/safety"
@@ -18,16 +19,25 @@ import (
 	"github.com/gpucfg/gpucfg/pkg/sim"
 )
 
-// Analysis is what a kernel's PTX shows, for one problem and one set of arguments. It is nil without PTX.
+// Analysis is a kernel's PTX with one set of arguments, and what has been found out about it. It is nil without PTX.
 type Analysis struct {
+	*safety.Examiner
 	Arguments args.Report
-	Safety    safety.Report
-	Traced    trace.Kernel
+	// Traced has a problem once the caller knows how the kernel divides its work.
+	Traced trace.Kernel
 	// Tracer is nil until Works is called.
-	Tracer   *trace.Tracer
-	audience diag.Audience
-	progress Progress
-	isDebug  bool
+	Tracer       *trace.Tracer
+	audience     diag.Audience
+	progress     Progress
+	isDebug      bool
+	references   memo.Map[string, *safety.Reference]
+	examinations memo.Map[launch.Launch, safety.Examination]
+	comparisons  memo.Map[comparand, safety.Comparison]
+}
+
+type comparand struct {
+	reference *safety.Reference
+	launch    launch.Launch
 }
 
 // Query is what is known of a launch whose kernel is to be analysed.
@@ -35,43 +45,98 @@ type Query struct {
 	safety.Input
 	Arguments args.Report
 	Audience  diag.Audience
-	// Shape tells apart queries whose functions differ.
-	Shape string
+	// Key tells apart queries that differ in more than their arguments.
+	Key string
 }
 
-// Analyze examines the code that a device would run. Devices that share the PTX and the figures share the analysis.
-func (k *Kernel) Analyze(ctx context.Context, device devices.Device, q Query) (*Analysis, error) {
+// Analyze prepares the code that a device would run. Devices that share the PTX and the figures share the analysis.
+func (k *Kernel) Analyze(device devices.Device, q Query) *Analysis {
 	loaded := k.On(device)
 	q.Program, q.MadeUp = loaded.Program, q.Arguments.Wanted
-	key := fmt.Sprintf("%p %v %v %v %s", loaded.Program, q.Binding, q.Problem, loaded.Regs, q.Shape)
-	if known := k.analyses[key]; known != nil {
-		return known, nil
+	key := fmt.Sprintf("%p %v %v %v %s", loaded.Program, q.Binding, q.Arguments.TooLarge, loaded.Regs, q.Key)
+	if k.analyses[key] == nil {
+		k.analyses[key] = &Analysis{
+			Examiner: safety.New(
+				q.Input,
+			), Arguments: q.Arguments, audience: q.Audience, progress: k.progress, isDebug: loaded.Debug,
+			Traced: trace.Kernel{Program: loaded.Program, Binding: q.Binding, Regs: loaded.Regs.Or(0)},
+		}
 	}
-	report, err := safety.Analyze(ctx, q.Input)
-	if err != nil {
-		return nil, err
+	return k.analyses[key]
+}
+
+// FromCurrent is that of the Examiner, run once.
+func (a *Analysis) FromCurrent(ctx context.Context, l launch.Launch) (*safety.Reference, error) {
+	return a.references.Get(fmt.Sprint(l), func() (*safety.Reference, error) { return a.Examiner.FromCurrent(ctx, l) })
+}
+
+// FromProblem is that of the Examiner, run once.
+func (a *Analysis) FromProblem(ctx context.Context, q safety.Query) (*safety.Reference, error) {
+	key := fmt.Sprint(q.Extent, q.IsExtentGiven, q.IsGridStated, q.IsVouchedFor, q.Stated, q.Own)
+	return a.references.Get(key, func() (*safety.Reference, error) { return a.Examiner.FromProblem(ctx, q) })
+}
+
+// Examine is that of the Examiner, run once.
+func (a *Analysis) Examine(l launch.Launch) safety.Examination {
+	x, _ := a.examinations.Get(l, func() (safety.Examination, error) { return a.Examiner.Examine(l), nil })
+	return x
+}
+
+// Compare is that of the reference, run once. Goroutines may call it at once.
+func (a *Analysis) Compare(r *safety.Reference, l launch.Launch) safety.Comparison {
+	c, _ := a.comparisons.Get(comparand{r, l}, func() (safety.Comparison, error) { return r.Compare(l), nil })
+	return c
+}
+
+// Progress returns what reports a task, or nil.
+func (a *Analysis) Progress(task string) func(done, all int) { return a.progress.Of(task) }
+
+// Overflow says which argument cannot hold the extent, or is empty.
+func (a *Analysis) Overflow() string {
+	if len(a.Arguments.TooLarge) == 0 {
+		return ""
 	}
-	k.analyses[key] = &Analysis{
-		Arguments: q.Arguments, Safety: report, audience: q.Audience, progress: k.progress, isDebug: loaded.Debug,
-		Traced: trace.Kernel{Program: loaded.Program, Binding: q.Binding, Problem: report.Problem, Regs: loaded.Regs.Or(0)},
-	}
-	return k.analyses[key], nil
+	c := a.Arguments.TooLarge[0]
+	return fmt.Sprintf("%s (%s), counting from 0, bounds the index and cannot hold %s", c.Name(), c.Type, c.Value)
 }
 
 // Works traces the kernel under each launch.
 func (a *Analysis) Works(ctx context.Context, launches []launch.Launch) ([]sim.Work, error) {
-	if err := a.NeedsValues(); err != nil {
+	if err := a.startTracing(); err != nil {
 		return nil, err
 	}
-	if a.Tracer == nil {
+	works, err := a.Tracer.Works(ctx, launches, a.progress.Of("Tracing shapes"))
+	return works, a.withAdvice(err)
+}
+
+// TraceSome is that of the Tracer.
+func (a *Analysis) TraceSome(ctx context.Context, launches []launch.Launch) (int, error) {
+	if err := a.startTracing(); err != nil {
+		return 0, err
+	}
+	count, err := a.Tracer.TraceSome(ctx, launches, a.progress.Of("Tracing shapes"))
+	return count, a.withAdvice(err)
+}
+
+func (a *Analysis) startTracing() error {
+	err := a.NeedsValues()
+	if err == nil && a.Tracer == nil {
 		a.Tracer = trace.New(a.Traced)
 	}
-	works, err := a.Tracer.Works(ctx, launches, a.progress.Of("Tracing shapes"))
-	if errors.As(err, new(*simt.BudgetError)) {
-		err = fmt.Errorf("%w. The loop may be endless, or wait for another block or for values that are made up here; try smaller %s%s",
-			err, a.audience.Name("args"), a.audience.Hint(", or --work to advise without tracing"))
+	return err
+}
+
+// withAdvice says what to do about a block that does not end.
+func (a *Analysis) withAdvice(err error) error {
+	if !errors.As(err, new(*simt.BudgetError)) {
+		return err
 	}
-	return works, err
+	return fmt.Errorf(
+		"%w. The loop may be endless, or wait for another block or for values that are made up here; try smaller %s%s",
+		err,
+		a.audience.Name("args"),
+		a.audience.Hint(", or --work to advise without tracing"),
+	)
 }
 
 // NeedsValues returns an error that asks for the arguments without which a time would be made up.
@@ -88,6 +153,14 @@ func (a *Analysis) NeedsValues() error {
 		}
 		example = append(example, item)
 	}
-	return fmt.Errorf("the kernel's loops or addresses depend on %s, counting from 0; add %s '%s'. It takes %s",
-		words.List(named, "and"), a.audience.Name("args"), strings.Join(slices.Compact(example), ","), args.Signature(a.Traced.Program))
+	return fmt.Errorf(
+		"the kernel's loops or addresses depend on %s, counting from 0; add %s '%s'. It takes %s",
+		words.List(
+			named,
+			"and",
+		),
+		a.audience.Name("args"),
+		strings.Join(slices.Compact(example), ","),
+		args.Signature(a.Traced.Program),
+	)
 }

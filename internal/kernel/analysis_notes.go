@@ -39,19 +39,28 @@ func (a *Analysis) Notes() diag.Notes {
 		return notes
 	}
 	if len(a.Arguments.Inferred) > 0 {
-		notes.Add(diag.InferredArguments, "Inferred, counting from 0: %s. %s overrides that.", describeChoices(a.Arguments.Inferred), a.audience.Name("args"))
+		notes.Add(
+			diag.InferredArguments,
+			"Inferred, counting from 0: %s. %s overrides that.",
+			describeChoices(a.Arguments.Inferred),
+			a.audience.Name("args"),
+		)
 	}
 	if len(a.Arguments.Assumed) > 0 {
-		notes.Add(diag.MadeUpValues, "Made up, though branches depend on them: %s. Give them with %s.", describeChoices(a.Arguments.Assumed), a.audience.Name("args"))
+		notes.Add(
+			diag.MadeUpValues,
+			"Made up, though branches depend on them: %s. Give them with %s.",
+			describeChoices(a.Arguments.Assumed),
+			a.audience.Name("args"),
+		)
 	}
 	if len(a.Arguments.Wanted) > 0 {
-		notes.Add(diag.MadeUpValues, "Made up, so that what rests on them is only a warning: %s. Give them with %s.", describeChoices(a.Arguments.Wanted), a.audience.Name("args"))
-	}
-	if len(a.Safety.Inferred) > 0 {
-		notes.Add(diag.InferredProblem, "From the kernel's code: %s.", strings.Join(a.Safety.Inferred, "; "))
-	}
-	for _, doubt := range a.Safety.Doubts {
-		notes.Add(diag.UnprovedShape, "%s", doubt)
+		notes.Add(
+			diag.MadeUpValues,
+			"Made up, so that what rests on them is only a warning: %s. Give them with %s.",
+			describeChoices(a.Arguments.Wanted),
+			a.audience.Name("args"),
+		)
 	}
 	return notes
 }
@@ -82,56 +91,24 @@ func (a *Analysis) TimeNotes(l launch.Launch) diag.Notes {
 		return notes
 	}
 	if families, share := a.Tracer.Unmodelled(l); len(families) > 0 {
-		notes.Add(diag.Unmodelled, "Not modelled: %s. They get fixed costs (docs/model.md), which make %s of the instructions' time.",
-			words.List(families, "and"), words.Percent(share))
+		notes.Add(
+			diag.Unmodelled,
+			"Not modelled: %s. They get fixed costs (docs/model.md), which make %s of the instructions' time.",
+			words.List(families, "and"),
+			words.Percent(share),
+		)
 	}
 	if a.Tracer.DependsOnData() {
-		notes.Add(diag.MadeUpValues, "Loaded values steer addresses or loops. They are random here: floats from 0 to 1, and integers below 256 or the K of 'i32[N]<K'.")
+		notes.Add(
+			diag.MadeUpValues,
+			"Loaded values steer addresses or loops. They are random here: floats from 0 to 1, and integers below 256 or the K of 'i32[N]<K'.",
+		)
 	}
 	if a.isDebug {
-		notes.Add(diag.Unmodelled, "The PTX was built with -G. Times are for code that is optimised further, and a release build differs.")
+		notes.Add(
+			diag.Unmodelled,
+			"The PTX was built with -G. Times are for code that is optimised further, and a release build differs.",
+		)
 	}
 	return notes
-}
-
-// Demands states what the code demands of a block.
-func (a *Analysis) Demands(kernel launch.Kernel) diag.Notes {
-	notes := diag.Notes{}
-	if required, given := kernel.RequiredBlock.Get(); given {
-		notes.Add(diag.Rebuild, "The kernel was compiled for a block of %s, and the driver takes no other. Changing it needs a rebuild.", required)
-	} else if most, given := kernel.MaxThreads.Get(); given {
-		notes.Add(diag.ShapeConstraint, "Its launch bounds allow at most %s.", words.Plural(most, "thread"))
-	}
-	if a == nil {
-		return notes
-	}
-	var conditions []string
-	for i, c := range kernel.Constraints {
-		conditions = append(conditions, c.String())
-		if i+1 < len(kernel.Constraints) && kernel.Constraints[i+1].Reason == c.Reason {
-			continue
-		}
-		text := words.List(conditions, "and")
-		conditions = nil
-		if !c.Certain {
-			text = "to be safe, " + text
-		}
-		notes.Add(diag.ShapeConstraint, "%s", diag.Sentence(text+": "+c.Reason))
-	}
-	if a.Safety.Rebuild && !kernel.RequiredBlock.IsGiven() {
-		notes.Add(diag.Rebuild, "The block is a constant of the code, so changing it needs a rebuild.")
-	}
-	return notes
-}
-
-// WarnIfUnsafe speaks up where the user's own rule or candidates let in a block that the code does not suit.
-func (a *Analysis) WarnIfUnsafe(notes *diag.Notes, block launch.Dim3) {
-	if a == nil {
-		return
-	}
-	for _, c := range a.Safety.Constraints {
-		if !c.Allows(block) {
-			notes.Add(diag.UnprovedShape, "You allowed %s, but by the code %s: %s.", block, c, c.Reason)
-		}
-	}
 }

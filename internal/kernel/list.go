@@ -14,7 +14,12 @@ import (
 )
 
 // List returns the kernels that match in some files, in order of name.
-func (l *Loader) List(ctx context.Context, paths []string, asked *spec.Spec, targets []devices.Device) ([]artifact.Listed, error) {
+func (l *Loader) List(
+	ctx context.Context,
+	paths []string,
+	asked *spec.Spec,
+	targets []devices.Device,
+) ([]artifact.Listed, error) {
 	matches, err := l.Match(ctx, paths, asked, targets)
 	if err != nil {
 		return nil, err
@@ -41,8 +46,12 @@ func LoadedAt(targets []image.Kernel, device devices.Device) int {
 func Resources(listed artifact.Listed, k image.Kernel) result.KernelResources {
 	r := result.KernelResources{
 		Name: listed.Name, Symbol: k.Symbol, Variant: k.Variant, Arch: k.Target(), Args: listed.Args, Unlinked: k.Unlinked, Note: k.Doubt,
-		Regs: result.IfGiven(k.Regs), StaticSmem: result.IfGiven(k.StaticSmem), DynamicSmem: result.IfGiven(k.DynamicSmem), LaunchBounds: result.IfGiven(k.MaxThreads),
-		Barriers: result.IfGiven(k.Barriers), StackBytes: result.IfGiven(k.StackBytes), SpillBytes: result.IfGiven(k.SpillBytes),
+		Regs: result.IfGiven(
+			k.Regs,
+		), StaticSmem: result.IfGiven(k.StaticSmem), DynamicSmem: result.IfGiven(k.DynamicSmem), LaunchBounds: result.IfGiven(k.MaxThreads),
+		Barriers: result.IfGiven(
+			k.Barriers,
+		), StackBytes: result.IfGiven(k.StackBytes), SpillBytes: result.IfGiven(k.SpillBytes),
 		RequiredBlock: dimsIfGiven(k.RequiredBlock), Cluster: dimsIfGiven(k.Cluster),
 	}
 	for _, arch := range listed.PTX {

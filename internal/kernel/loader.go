@@ -80,12 +80,23 @@ func (l *Loader) Match(ctx context.Context, paths []string, asked *spec.Spec, ta
 }
 
 // Load returns one of a build's kernels, as each of the devices gets it.
-func (l *Loader) Load(ctx context.Context, build *artifact.Build, key string, asked *spec.Spec, targets []devices.Device) (*Kernel, error) {
+func (l *Loader) Load(
+	ctx context.Context,
+	build *artifact.Build,
+	key string,
+	asked *spec.Spec,
+	targets []devices.Device,
+) (*Kernel, error) {
 	built, err := build.Kernel(key)
 	if err != nil {
 		return nil, asked.Discreet(err, asked.From.Sources()...)
 	}
-	k := &Kernel{Name: artifact.Name(key), Args: asked.Args.Value.Text, progress: l.Progress, analyses: map[string]*Analysis{}}
+	k := &Kernel{
+		Name:     artifact.Name(key),
+		Args:     asked.Args.Value.Text,
+		progress: l.Progress,
+		analyses: map[string]*Analysis{},
+	}
 	if file := asked.Args.Value.File; file != "" {
 		text, err := textfile.Read(file, maxArgsBytes)
 		if err != nil {

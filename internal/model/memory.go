@@ -73,8 +73,10 @@ func (c *Cost) storeCycles(b *Buffer) float64 {
 	if b.Aligned {
 		split = fit.alignedLine
 	}
-	return c.l2Cycles(b.Stores.Requests*fit.storeRequest + b.Stores.Sectors*fit.storeSector + b.PartialSectors*fit.partialSector +
-		b.Atomics*fit.atomicSector + b.SplitLines*split*c.caches.cold)
+	return c.l2Cycles(
+		b.Stores.Requests*fit.storeRequest + b.Stores.Sectors*fit.storeSector + b.PartialSectors*fit.partialSector +
+			b.Atomics*fit.atomicSector + b.SplitLines*split*c.caches.cold,
+	)
 }
 
 func (c *Cost) latency(missesL1, missesL2 float64) float64 {
@@ -117,7 +119,10 @@ func (c *Cost) firstTouches(blocks float64) memoryCost {
 		read, written, lost := b.ReadBytes*fit.readCost, b.WrittenBytes*fit.writeCost, lostRegular
 		if b.Scattered {
 			read = max(read, b.Loads.Requests*fit.randomRequest)
-			written, lost = max(written, b.Stores.Requests*fit.randomRequest)+b.PartialSectors*fit.randomPartial, lostScattered
+			written, lost = max(
+				written,
+				b.Stores.Requests*fit.randomRequest,
+			)+b.PartialSectors*fit.randomPartial, lostScattered
 		}
 		// Some of what a block touches is new to the launch. Other blocks have fetched the rest.
 		missed := func(bytes float64) float64 {
@@ -136,7 +141,10 @@ func (c *Cost) firstTouches(blocks float64) memoryCost {
 		cost.atomics = max(cost.atomics, b.Atomics*c.atomicCycles(b))
 		// One miss among the loads of a step holds up the block.
 		atOnce := max(1, b.Loads.Requests/steps)
-		cost.waiting += b.Waits * c.latency(1-math.Pow(1-missesL1, atOnce), max(c.caches.far, 1-math.Pow(1-missesL2, atOnce)))
+		cost.waiting += b.Waits * c.latency(
+			1-math.Pow(1-missesL1, atOnce),
+			max(c.caches.far, 1-math.Pow(1-missesL2, atOnce)),
+		)
 		cost.waits += b.Waits * missesL1
 		cost.requests += b.Loads.Requests * missesL1
 	}

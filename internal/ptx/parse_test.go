@@ -37,7 +37,10 @@ func TestOperands(t *testing.T) {
 		"%r1|%p2":       {Kind: Pair, Parts: []Operand{name("%r1", 0), name("%p2", 0)}},
 		"{a, _}":        {Kind: Vector, Parts: []Operand{name("a", 0), name("_", 0)}},
 	} {
-		if got := parseBody(t, "ld.global.L1::no_allocate.u32 "+text+";").Body[0].Operands[0]; !reflect.DeepEqual(got, want) {
+		if got := parseBody(t, "ld.global.L1::no_allocate.u32 "+text+";").Body[0].Operands[0]; !reflect.DeepEqual(
+			got,
+			want,
+		) {
 			t.Errorf("%s: got %+v, want %+v", text, got, want)
 		}
 	}
@@ -100,7 +103,8 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		_, err := Parse("k.ptx", text)
-		if fault := (*Error)(nil); err != nil && (!errors.As(err, &fault) || fault.Line < 1 || fault.Line > 1+strings.Count(string(text), "\n")) {
+		if fault := (*Error)(nil); err != nil &&
+			(!errors.As(err, &fault) || fault.Line < 1 || fault.Line > 1+strings.Count(string(text), "\n")) {
 			t.Errorf("%v has no line of the file", err)
 		}
 	})

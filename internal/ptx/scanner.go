@@ -147,7 +147,8 @@ func (s *scanner) atDirective() bool { return len(s.token) > 1 && s.token[0] == 
 func (s *scanner) atNumber() bool { return s.token != "" && isDigit(s.token[0]) }
 
 func (s *scanner) atName() bool {
-	return s.token != "" && !s.atNumber() && s.token[0] != '.' && (isWordByte(s.token[0]) || s.token[0] == '%' && len(s.token) > 1)
+	return s.token != "" && !s.atNumber() && s.token[0] != '.' &&
+		(isWordByte(s.token[0]) || s.token[0] == '%' && len(s.token) > 1)
 }
 
 func (s *scanner) name() string {

@@ -1,9 +1,7 @@
 package rank
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/diag"
@@ -27,15 +25,18 @@ func (t *timings) rowOf(c advisor.Candidate) measured.Row {
 
 func (t *timings) timeOf(c advisor.Candidate) tie.Time { return t.rowOf(c).Time }
 
+// vouchesFor reports whether tune saw a candidate give the right results. Only its JSON says so.
+func (t *timings) vouchesFor(c advisor.Candidate) bool {
+	return t.decide && t.Kernel.Hash != "" && t.timeOf(c).IsKnown()
+}
+
 // advise is the advisor's answer, with the measured shapes first, in their measured order.
 func (t *timings) advise(ctx context.Context, request advisor.Request) (advisor.Advice, error) {
-	top := cmp.Or(request.Top, math.MaxInt)
-	request.Top = 0
 	advice, err := advisor.Suggest(ctx, request)
 	if err != nil || len(advice.Candidates) == 0 {
 		return advice, err
 	}
-	if len(request.Shapes) == 0 && len(request.Pinned) == 0 {
+	if len(request.Shapes) == 0 && t.addsShapes {
 		if err := t.addUnswept(ctx, request, &advice); err != nil {
 			return advice, err
 		}
@@ -49,7 +50,6 @@ func (t *timings) advise(ctx context.Context, request advisor.Request) (advisor.
 	})
 	t.reorder(&advice)
 	advice.Legal = len(advice.Candidates)
-	advice.Candidates = advice.Candidates[:min(top, advice.Legal)]
 	return advice, nil
 }
 
@@ -86,7 +86,12 @@ func (t *timings) reasons(ranked []advisor.Candidate, favourite advisor.Candidat
 			tied = append(tied, c.Block.String())
 		}
 	}
-	reasons.Add(diag.Measured, "It measured %s, the least of %s.", words.Duration(fastest.Typical), words.Plural(timed, "timed shape"))
+	reasons.Add(
+		diag.Measured,
+		"It measured %s, the least of %s.",
+		words.Duration(fastest.Typical),
+		words.Plural(timed, "timed shape"),
+	)
 	if len(tied) > 0 {
 		reasons.Add(diag.Measured, "It is tied, within 1%% or the timings' spread, with %s.", words.Some(tied))
 	}
@@ -113,7 +118,9 @@ func (t *timings) addUnswept(ctx context.Context, request advisor.Request, advic
 		return nil
 	}
 	more, err := advisor.Suggest(ctx, request)
-	advice.Candidates = append(advice.Candidates, more.Candidates...)
+	advice.Candidates = append(
+		advice.Candidates,
+		slices.DeleteFunc(more.Candidates, func(c advisor.Candidate) bool { return c.IsCurrent })...)
 	advice.Dropped = append(advice.Dropped, more.Dropped...)
 	advice.Refusals = append(advice.Refusals, more.Refusals...)
 	return err

@@ -9,6 +9,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/fleet"
 	"github.com/gpucfg/gpucfg/internal/tie"
+	"github.com/gpucfg/gpucfg/internal/trace/safety"
 	"github.com/gpucfg/gpucfg/internal/words"
 	"github.com/gpucfg/gpucfg/pkg/advisor"
 	"github.com/gpucfg/gpucfg/pkg/launch"
@@ -21,13 +22,15 @@ func (r *Ranking) Assumptions() (notes diag.Notes) {
 		notes.Merge(r.timings.notes)
 	}
 	chosen := r.Site.Fleet
+	if !r.IsBlocked() {
+		notes.Merge(r.verificationNotes())
+	}
 	notes.Merge(chosen.Notes, r.sizeNotes(), r.Site.BuildNotes(chosen.Devices...), r.Scenarios[len(r.Scenarios)-1].Notes)
 	if len(r.Candidates) == 0 {
 		return notes
 	}
 	best := r.Candidates[0]
 	analysis := r.Scenarios[best.Worst].Analysis
-	analysis.WarnIfUnsafe(&notes, best.Block)
 	notes.Merge(analysis.TimeNotes(best.Outcomes[best.Worst].Launch), r.DroppedNotes())
 	r.assumeWork(&notes)
 	r.assumeKernelFigures(&notes, best)
@@ -40,7 +43,7 @@ func (r *Ranking) Assumptions() (notes diag.Notes) {
 func (s *Sweep) sizeNotes() (notes diag.Notes) {
 	if s.IsExtentAssumed {
 		notes.Add(diag.LargeProblem, "The problem is large (%s elements); give yours%s.",
-			launch.Dim(s.Scenarios[0].Target.Problem.Extent...), s.Site.Audience.Hint(" with --n"))
+			launch.Dim(s.Scenarios[0].Extent...), s.Site.Audience.Hint(" with --n"))
 	}
 	for _, v := range s.Site.Spec.Variables().Values() {
 		if v.IsRange {
@@ -67,6 +70,10 @@ func (r *Ranking) DroppedNotes() (notes diag.Notes) {
 		if len(r.Scenarios) > 1 {
 			name += " on " + r.Scenarios[refusal.Target].Target.Name
 		}
+		if why := r.confirmed.objectionTo(refusal.Shape.Block); why != "" && refusal.Rule == string(safety.KernelShape) {
+			notes.Add(diag.DroppedCandidates, "Block %s is left out, as %s.", name, why)
+			continue
+		}
 		names = append(names, fmt.Sprintf("%s [%s]", name, refusal.Rule))
 	}
 	const named = 4
@@ -74,7 +81,11 @@ func (r *Ranking) DroppedNotes() (notes diag.Notes) {
 		names = append(names[:named], fmt.Sprintf("%d more", len(names)-named))
 	}
 	if len(names) > 0 {
-		notes.Add(diag.DroppedCandidates, "Left out as refused or wrong: %s. 'gpucfg check' says why.", words.List(names, "and"))
+		notes.Add(
+			diag.DroppedCandidates,
+			"Left out as refused or wrong: %s. 'gpucfg check' says why.",
+			words.List(names, "and"),
+		)
 	}
 	return notes
 }
@@ -85,7 +96,10 @@ func (r *Ranking) assumeWork(notes *diag.Notes) {
 		return
 	}
 	if r.Site.Kernel != nil && r.Scenarios[0].Analysis == nil {
-		notes.Add(diag.UnprovedShape, "There is no PTX of the kernel, so neither its work nor its safe shapes are known; add that or its .cu file with --from.")
+		notes.Add(
+			diag.UnprovedShape,
+			"There is no PTX of the kernel, so neither its work nor its safe shapes are known; add that or its .cu file with --from.",
+		)
 	}
 	if len(problem.Extent) == 0 {
 		notes.Add(diag.BlockWork, "A block loops over about 4096 elements; give --n with --grid-stride or --tile.")
@@ -98,7 +112,11 @@ func (r *Ranking) assumeWork(notes *diag.Notes) {
 	if problem.LayoutOrDefault() == launch.Axes && len(problem.Extent) > 1 || len(r.Narrowing.Pinned) > 1 {
 		kinds = "stream, compute, stencil, reduce and transpose"
 	}
-	notes.Add(diag.KindOfWork, "The kind of kernel is not known: this block loses least across %s work. Times are for stream; set --work.", kinds)
+	notes.Add(
+		diag.KindOfWork,
+		"The kind of kernel is not known: this block loses least across %s work. Times are for stream; set --work.",
+		kinds,
+	)
 }
 
 // assumeKernelFigures says how many registers the best block's occupancy allows.
@@ -141,10 +159,22 @@ func describeRechecks(notes *diag.Notes, rechecks []advisor.Recheck) {
 	worst := slices.MaxFunc(rechecks, func(a, b advisor.Recheck) int { return cmp.Compare(a.Loss, b.Loss) })
 	switch {
 	case len(refusing) > 0:
-		notes.Add(diag.Recheck, "Rechecked on %s: it is not legal on %s.", others, words.List(slices.Compact(refusing), "or"))
+		notes.Add(
+			diag.Recheck,
+			"Rechecked on %s: it is not legal on %s.",
+			others,
+			words.List(slices.Compact(refusing), "or"),
+		)
 	case tie.Estimated(worst.Loss).Ties(tie.Estimated(1)):
 		notes.Add(diag.Recheck, "Rechecked on %s: no leading block beats it by over 2%%.", others)
 	default:
-		notes.Add(diag.Recheck, "Rechecked on %s: at worst it loses %s, to %s on %s.", others, words.Percent(worst.Loss-1), worst.Better, worst.Device)
+		notes.Add(
+			diag.Recheck,
+			"Rechecked on %s: at worst it loses %s, to %s on %s.",
+			others,
+			words.Percent(worst.Loss-1),
+			worst.Better,
+			worst.Device,
+		)
 	}
 }

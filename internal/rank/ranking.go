@@ -3,10 +3,15 @@ package rank
 import (
 	"cmp"
 	"context"
+	"errors"
+	"math"
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/tie"
+	"github.com/gpucfg/gpucfg/internal/trace/safety"
+	"github.com/gpucfg/gpucfg/internal/trace/simt"
 	"github.com/gpucfg/gpucfg/pkg/advisor"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
@@ -15,21 +20,40 @@ import (
 type Ranking struct {
 	*Sweep
 	advisor.Advice
+	// Current is nil unless there is a launch that works today.
+	Current *advisor.Candidate
+	// NeedsHostChange are faster than it, but give each block another result.
+	NeedsHostChange []advisor.Candidate
 	// timings is nil unless some were given.
-	timings *timings
+	timings   *timings
+	confirmed *confirmation
+	// unverified counts the launches that there was no need or no time to verify.
+	unverified int
+	// thinnedOut counts those that there was no time to trace.
+	thinnedOut int
+	// untraced is why only the current launch is listed, with a typical kernel's time.
+	untraced error
 }
 
 // Rank keeps the best few launches, or all for 0. Timings that fit the case decide, and else the model does.
 func (s *Sweep) Rank(ctx context.Context, top int) (*Ranking, error) {
-	request := s.request()
-	request.Top = top
-	return s.rank(ctx, request)
+	budget := fewSteps
+	if top == 0 {
+		budget = allSteps
+	}
+	r, err := s.rank(ctx, s.request(), &confirmation{Sweep: s}, cmp.Or(top, math.MaxInt), budget)
+	if err == nil && top > 0 {
+		r.Candidates = r.Candidates[:min(top, len(r.Candidates))]
+	}
+	return r, err
 }
 
-// RankWith ranks all launches, and one more that the sweep may lack. That is dropped, with a reason, if it is not legal.
-func (s *Sweep) RankWith(ctx context.Context, own advisor.Shape) (*Ranking, error) {
-	r, err := s.Rank(ctx, 0)
-	if err != nil || r.Find(own) >= 0 {
+// RankMany ranks as many launches as can be verified quickly. One more may be asked for, which the sweep may lack.
+// That is dropped, with a reason, if it is not legal.
+func (s *Sweep) RankMany(ctx context.Context, asked launch.Optional[advisor.Shape]) (*Ranking, error) {
+	r, err := s.rank(ctx, s.request(), &confirmation{Sweep: s, asked: asked}, math.MaxInt, fewSteps)
+	own, isAsked := asked.Get()
+	if err != nil || !isAsked || r.Find(own) >= 0 || s.IsBlocked() {
 		return r, err
 	}
 	request := s.request()
@@ -39,20 +63,117 @@ func (s *Sweep) RankWith(ctx context.Context, own advisor.Shape) (*Ranking, erro
 			request.Shapes = append(request.Shapes, shape)
 		}
 	}
-	return s.rank(ctx, request)
+	return s.rank(ctx, request, &confirmation{Sweep: s, asked: asked}, math.MaxInt, fewSteps)
 }
 
-func (s *Sweep) rank(ctx context.Context, request advisor.Request) (r *Ranking, err error) {
-	r = &Ranking{Sweep: s}
-	if r.timings, err = s.readTimings(); err != nil {
-		return nil, err
+// rank orders every launch, verifies them best first, and then orders again those that passed.
+func (s *Sweep) rank(
+	ctx context.Context,
+	request advisor.Request,
+	f *confirmation,
+	wanted, budget int,
+) (r *Ranking, err error) {
+	f.of = map[advisor.Shape]safety.Comparison{}
+	r = &Ranking{Sweep: s, confirmed: f}
+	if s.IsBlocked() {
+		for _, rejection := range s.rejections {
+			r.Obstacles = append(r.Obstacles, advisor.Reason(rejection))
+		}
+		return r, nil
+	}
+	if s.needsConfirming() {
+		if request, err = r.confirm(ctx, request, wanted, budget); err != nil {
+			return nil, diag.At(s.Site.Position, err)
+		}
+	}
+	err = r.adviseInTime(ctx, request)
+	if errors.As(err, new(*simt.BudgetError)) && s.Scenarios[0].Current.IsGiven() {
+		err = r.keepCurrent(ctx, request, err)
+	}
+	if at := slices.IndexFunc(r.Candidates, func(c advisor.Candidate) bool { return c.IsCurrent }); at >= 0 {
+		r.Current = new(r.Candidates[at])
+	}
+	return r, diag.At(s.Site.Position, err)
+}
+
+// confirm returns the request that has only the launches which were shown to be right.
+func (r *Ranking) confirm(ctx context.Context, request advisor.Request, wanted, budget int) (advisor.Request, error) {
+	f, first := r.confirmed, request
+	first.Targets = slices.Clone(request.Targets)
+	for i := range first.Targets {
+		first.Targets[i].Siblings = nil
+	}
+	err := r.adviseInTime(ctx, first)
+	if errors.As(err, new(*simt.BudgetError)) {
+		// A wrong block may never end, so here the order is a typical kernel's.
+		err = r.advise(ctx, withTypicalWork(first))
+	}
+	if err != nil {
+		return request, err
+	}
+	ranked := r.Candidates
+	if own, isAsked := f.asked.Get(); isAsked && r.Find(own) > 0 {
+		at := r.Find(own)
+		ranked = slices.Concat(ranked[at:at+1], ranked[:at], ranked[at+1:])
+	}
+	if err := f.run(ctx, ranked, wanted, budget); err != nil {
+		return request, err
+	}
+	current := slices.IndexFunc(r.Candidates, func(c advisor.Candidate) bool { return c.IsCurrent })
+	for _, c := range r.Candidates[:max(0, current)] {
+		isFaster := !tie.Estimated(r.Candidates[current].Loss).Ties(tie.Estimated(c.Loss))
+		if f.of[keyOf(c)].Verdict == safety.NeedsHostChange && isFaster && len(r.NeedsHostChange) < wanted {
+			r.NeedsHostChange = append(r.NeedsHostChange, c)
+		}
+	}
+	r.unverified = len(ranked) - len(f.order)
+	return f.restrict(request, ranked), nil
+}
+
+func withTypicalWork(request advisor.Request) advisor.Request {
+	request.Targets = slices.Clone(request.Targets)
+	for i := range request.Targets {
+		request.Targets[i].Work, request.Targets[i].Contrast = nil, nil
+	}
+	return request
+}
+
+// keepCurrent is for a kernel that made-up data never lets end.
+func (r *Ranking) keepCurrent(ctx context.Context, request advisor.Request, cause error) error {
+	budgetError, _ := errors.AsType[*simt.BudgetError](cause)
+	r.untraced, r.NeedsHostChange, r.unverified = budgetError, nil, 0
+	for i := range r.Scenarios {
+		r.Scenarios[i].Target.Work, r.Scenarios[i].Target.Contrast, r.Scenarios[i].Analysis.Tracer = nil, nil, nil
+	}
+	current, _ := r.Scenarios[0].Target.Current.Get()
+	request = withTypicalWork(request)
+	request.Pinned, request.Shapes = nil, []advisor.Shape{current}
+	return r.advise(ctx, request)
+}
+
+func (r *Ranking) advise(ctx context.Context, request advisor.Request) (err error) {
+	if r.timings, err = r.readTimings(); err != nil {
+		return err
 	}
 	if r.Basis() == result.MeasuredBasis {
 		r.Advice, err = r.timings.advise(ctx, request)
 	} else {
 		r.Advice, err = advisor.Suggest(ctx, request)
 	}
-	return r, diag.At(s.Site.Position, err)
+	return err
+}
+
+// Speedup is the current launch's time over a candidate's. It is 0 if either is not known.
+func (r *Ranking) Speedup(c advisor.Candidate) float64 {
+	switch {
+	case r.Current == nil:
+		return 0
+	case r.Basis() != result.MeasuredBasis:
+		return r.Current.Outcomes[c.Worst].Result.TimeUS / c.Outcomes[c.Worst].Result.TimeUS
+	case r.Slowdown(c) == 0:
+		return 0
+	}
+	return r.Slowdown(*r.Current) / r.Slowdown(c)
 }
 
 // Basis says what the order rests on.
@@ -93,21 +214,19 @@ func (r *Ranking) Slowdown(c advisor.Candidate) float64 {
 	if r.Basis() == result.MeasuredBasis {
 		return r.timings.timeOf(c).Typical / r.timings.timeOf(r.Candidates[0]).Typical
 	}
-	return c.Loss / slices.MinFunc(r.Candidates, func(a, b advisor.Candidate) int { return cmp.Compare(a.Loss, b.Loss) }).Loss
-}
-
-// Confidence says how far a candidate's estimated time can be trusted.
-func (r *Ranking) Confidence(c advisor.Candidate) result.Confidence {
-	s := r.Scenarios[c.Worst]
-	areRegsEstimated := r.Site.Kernel.On(s.Device).Estimated != "" && !r.Site.Spec.Regs.IsGiven()
-	return s.Analysis.Confidence(s.Device, c.Outcomes[c.Worst].Launch, areRegsEstimated)
+	return c.Loss / slices.MinFunc(
+		r.Candidates,
+		func(a, b advisor.Candidate) int { return cmp.Compare(a.Loss, b.Loss) },
+	).Loss
 }
 
 // Shown converts a candidate to what is printed.
 func (r *Ranking) Shown(c advisor.Candidate) result.Candidate {
 	shown := result.Candidate{
 		Block: c.Block.Array(), Layout: string(r.Scenarios[c.Worst].Target.Problem.LayoutOrDefault()),
-		Tied: c.Tied, Reasons: NotesOf(c.Reasons), Slowdown: result.UnlessZero(result.Significant(r.Slowdown(c))),
+		Tied: c.Tied, Reasons: append(NotesOf(c.Reasons), r.EvidenceNotes(c)...),
+		Evidence: r.Evidence(c), Speedup: result.UnlessZero(result.Significant(r.Speedup(c))),
+		Slowdown: result.UnlessZero(result.Significant(r.Slowdown(c))),
 	}
 	if r.timings != nil {
 		shown.MeasuredUS = result.UnlessZero(r.timings.timeOf(c).Typical)

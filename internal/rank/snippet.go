@@ -2,10 +2,14 @@ package rank
 
 import (
 	"cmp"
+	"fmt"
 	"math/big"
+	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/snippet"
+	"github.com/gpucfg/gpucfg/internal/trace/safety"
 	"github.com/gpucfg/gpucfg/pkg/advisor"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
@@ -17,11 +21,13 @@ func (r *Ranking) Snippet() []string {
 	at := r.mostGeneral(best)
 	s, outcome := r.Scenarios[at], best.Outcomes[at]
 	hasOwnGrids := slices.ContainsFunc(r.Narrowing.Shapes, func(shape advisor.Shape) bool { return shape.Grid.IsGiven() })
-	// The kernel's own n may then count something other than threads.
-	sharesElements := s.Analysis != nil && s.Analysis.Safety.Sharing > 1
 	source := snippet.Source{
 		Launch: outcome.Launch, Problem: s.Target.Problem, MaxDynamicSmem: outcome.Kernel.MaxDynamicSmem,
-		FixedGrid: s.Target.Grid != nil || hasOwnGrids || sharesElements, Target: s.Target.Name, Kernel: r.Site.KernelName(),
+		FixedGrid: s.Target.Grid != nil || hasOwnGrids, Target: s.Target.Name, Kernel: r.Site.KernelName(),
+	}
+	if s.Reference != nil || s.Current.IsGiven() {
+		source.FixedGrid = true
+		source.Sides, source.Remarks = r.gridSides(s, outcome.Launch), r.remarks(s, best, outcome.Launch)
 	}
 	for _, other := range best.Outcomes {
 		source.Others = append(source.Others, other.Launch)
@@ -30,7 +36,7 @@ func (r *Ranking) Snippet() []string {
 }
 
 func (r *Ranking) mostGeneral(c advisor.Candidate) int {
-	extent := func(i int) *big.Int { return launch.Dim(r.Scenarios[i].Target.Problem.Extent...).Total() }
+	extent := func(i int) *big.Int { return launch.Dim(r.Scenarios[i].Extent...).Total() }
 	at := c.Worst
 	for i, outcome := range c.Outcomes {
 		grid, chosen := outcome.Launch.Grid, c.Outcomes[at].Launch.Grid
@@ -44,4 +50,62 @@ func (r *Ranking) mostGeneral(c advisor.Candidate) int {
 		}
 	}
 	return at
+}
+
+// gridSides says how a grid follows from the current one or from the extent, where that holds at other sizes.
+func (*Ranking) gridSides(s Scenario, l launch.Launch) (all []snippet.Side) {
+	ref := s.Reference
+	if ref == nil || ref.Strided != 0 || ref.Law.IsFlat && s.Current.IsGiven() || l.Cluster.IsGiven() ||
+		ref.Grid(l.Block) != l.Grid {
+		return nil
+	}
+	for axis := range max(l.Grid.Rank(), bits.Len8(uint8(ref.Axes()))) {
+		span, share, side := ref.Law.Spans[axis], ref.Shares[axis], snippet.Side{Axis: -1}
+		switch {
+		case s.Current.IsGiven():
+			side = snippet.Side{Name: "yours", Axis: axis, Times: span.Of(ref.Launch.Block), Over: span.Of(l.Block)}
+		case share.IsKnown() && share.IsGeneral:
+			side.Name, side.Times, side.Over = extentName(share.Of, len(s.Extent)), share.Per, share.Times*span.Of(l.Block)
+		}
+		all = append(all, side)
+	}
+	return all
+}
+
+func extentName(of, axes int) string {
+	names := []string{"width", "height", "depth"}
+	switch {
+	case axes == 1:
+		return "n"
+	case of == safety.WholeExtent:
+		return strings.Join(names[:axes], " * ")
+	}
+	return names[of]
+}
+
+// remarks say what the lines take for granted, and where they hold for this size alone.
+func (r *Ranking) remarks(s Scenario, c advisor.Candidate, l launch.Launch) (all []string) {
+	ref, sides := s.Reference, r.gridSides(s, l)
+	if slices.ContainsFunc(sides, func(side snippet.Side) bool { return side.Axis >= 0 }) {
+		all = append(all, fmt.Sprintf("yours is the grid that you compute today, for block %s.", ref.Launch.Block))
+	}
+	switch {
+	case c.IsCurrent:
+		return all
+	case ref != nil && ref.Strided != 0 && ref.Strided == ref.Axes() && ref.IsBlindToBlocks():
+		return all
+	case len(sides) == 0 || slices.ContainsFunc(sides, func(side snippet.Side) bool { return side.Name == "" }):
+		return append(all, "These figures were verified for this size alone.")
+	}
+	for axis, side := range sides {
+		if ref.Unguarded.Has(axis) && side.Times%side.Over != 0 {
+			return append(all, "The kernel has no bounds check: use this only where the division is exact.")
+		}
+	}
+	// A share that was seen at one size may round otherwise at another.
+	isScaled := slices.ContainsFunc(ref.Shares[:], func(share safety.Share) bool { return share.Times != share.Per })
+	if isScaled && ref.IsBlindToBlocks() || !ref.IsBlindToBlocks() && l.Block != ref.Launch.Block {
+		all = append(all, "Verified for these arguments. Ask again if they change.")
+	}
+	return all
 }

@@ -28,6 +28,10 @@ type Sweep struct {
 	IsExtentAssumed bool
 	// skippedEmpty says that some values of the variables leave nothing to launch.
 	skippedEmpty bool
+	// rejections are why the current launch is no reference.
+	rejections diag.Notes
+	// ignoresCurrent is set once that is so in any scenario.
+	ignoresCurrent bool
 }
 
 // Scenario is a case at one size, and the same in the advisor's terms.
@@ -35,6 +39,13 @@ type Scenario struct {
 	*resolve.Case
 	Point  resolve.Point
 	Target advisor.Target
+	// Extent is the one that was asked about. The target's may count threads.
+	Extent []int64
+	stated launch.Problem
+	// Reference is the launch that others must agree with. It is nil without code, or if none could be found.
+	Reference *safety.Reference
+	// Current is the launch that works today, unless check rejects it.
+	Current launch.Optional[launch.Launch]
 }
 
 // NewSweep prepares the sweep that a site's own block or candidates narrow.
@@ -48,20 +59,39 @@ func NewSweep(ctx context.Context, l *resolve.Loaded) (*Sweep, error) {
 
 // NewSweepAround prepares the sweep of a site whose own block is to be compared with others.
 func NewSweepAround(ctx context.Context, l *resolve.Loaded, own launch.Dim3) (*Sweep, error) {
-	if l.Spec.Extent.IsGiven() || l.Spec.Candidates.IsGiven() || own.Rank() == 1 {
+	if l.Spec.Extent.IsGiven() || l.Spec.Candidates.IsGiven() || l.Spec.Current.IsGiven() || own.Rank() == 1 {
 		return NewSweep(ctx, l)
 	}
 	return newSweep(ctx, l, resolve.Narrowing{Pinned: make([]launch.Optional[int64], own.Rank())})
 }
 
 func newSweep(ctx context.Context, l *resolve.Loaded, narrowing resolve.Narrowing) (*Sweep, error) {
-	s := &Sweep{Site: l, Narrowing: narrowing, IsExtentAssumed: !l.Spec.Extent.IsGiven() && !l.Spec.Grid.IsGiven()}
-	for _, device := range l.Fleet.Devices {
+	asked := &l.Spec
+	s := &Sweep{
+		Site:            l,
+		Narrowing:       narrowing,
+		IsExtentAssumed: !asked.Extent.IsGiven() && !asked.Grid.IsGiven() && !asked.Current.IsGiven(),
+	}
+	err := s.addDevices(ctx)
+	if err == nil && len(s.rejections) > 0 &&
+		slices.ContainsFunc(s.Scenarios, func(s Scenario) bool { return s.Current.IsGiven() }) {
+		s.Scenarios, s.ignoresCurrent = nil, true
+		err = s.addDevices(ctx)
+	}
+	if err != nil {
+		return nil, diag.At(l.Position, err)
+	}
+	s.narrowToCode()
+	return s, nil
+}
+
+func (s *Sweep) addDevices(ctx context.Context) error {
+	for _, device := range s.Site.Fleet.Devices {
 		if err := s.addScenarios(ctx, device); err != nil {
-			return nil, diag.At(l.Position, err)
+			return err
 		}
 	}
-	return s, nil
+	return nil
 }
 
 // largeExtent returns a problem that fills any GPU, with the axes that the rest of the launch implies.
@@ -103,18 +133,21 @@ func (s *Sweep) addScenarios(ctx context.Context, device devices.Device) error {
 	if len(filled) > 0 && len(filled) < len(all) {
 		all, s.skippedEmpty = filled, true
 	}
-	s.Scenarios = append(s.Scenarios, gated(all)...)
+	s.Scenarios = append(s.Scenarios, gated(all, s.isVouchedFor())...)
 	return nil
 }
 
-// gated holds the scenarios of one device to the site's assertions.
-func gated(all []Scenario) []Scenario {
+// gated holds the scenarios of one device to the site's conditions, and to what the code rules out at a glance.
+func gated(all []Scenario, vouched bool) []Scenario {
 	var cases []*resolve.Case
 	for _, s := range all {
 		cases = append(cases, s.Case)
 	}
 	for i, gate := range verify.NewGates(cases) {
 		all[i].Target.Veto = func(l launch.Launch) (advisor.Reason, error) {
+			if r := all[i].Reference; r != nil && !vouched && r.RulesOut(l.Block) != "" {
+				return advisor.Reason{Code: string(safety.KernelShape), Message: r.RulesOut(l.Block)}, nil
+			}
 			objection, err := gate.Objection(l)
 			return advisor.Reason(objection), err
 		}
@@ -140,22 +173,35 @@ func (s *Sweep) scenario(ctx context.Context, device devices.Device, point resol
 		return Scenario{}, err
 	}
 	if resolve.HasSlots(slices.Concat(c.Extent, c.PerThread, c.Tile, c.Cluster)...) {
-		return Scenario{}, errors.New("in suggest, --n, --per-thread, --tile and --cluster cannot depend on the grid or the block, which are being chosen")
+		return Scenario{}, errors.New(
+			"in suggest, --n, --per-thread, --tile and --cluster cannot depend on the grid or the block, which are being chosen",
+		)
 	}
-	if err := c.Analyze(ctx); err != nil {
+	if err := c.Analyze(); err != nil {
 		return Scenario{}, err
 	}
-	c.AssumeSmem()
-	target, err := targetOf(c)
-	target.Name, target.Siblings = s.label(device, point), s.Site.Fleet.Siblings(device)
+	scenario := Scenario{Case: c, Point: point}
+	if err := s.findReference(ctx, &scenario); err != nil {
+		return Scenario{}, err
+	}
+	scenario.Target.Name, scenario.Target.Siblings = s.label(device, point), s.Site.Fleet.Siblings(device)
 	s.widenPins(c)
-	return Scenario{c, point, target}, err
+	return scenario, nil
 }
 
 func targetOf(c *resolve.Case) (advisor.Target, error) {
 	numbers, err := c.Evaluate(resolve.ShapeSlots(launch.Dim(), launch.Dim(launch.WarpSize)))
 	target := advisor.Target{Device: c.Device, Kernel: numbers.Kernel, Launch: numbers.Launch, Problem: numbers.Problem}
-	if resolve.HasSlots(c.DynamicSmem, c.Regs, c.StaticSmem, c.Barriers, c.MaxThreads, c.MinBlocks, c.MaxDynamicSmem, c.Carveout) {
+	if resolve.HasSlots(
+		c.DynamicSmem,
+		c.Regs,
+		c.StaticSmem,
+		c.Barriers,
+		c.MaxThreads,
+		c.MinBlocks,
+		c.MaxDynamicSmem,
+		c.Carveout,
+	) {
 		target.Adjust = func(kernel *launch.Kernel, l *launch.Launch) error {
 			numbers, err := c.Evaluate(resolve.ShapeSlots(l.Grid, l.Block))
 			*kernel, l.DynamicSmem = numbers.Kernel, numbers.Launch.DynamicSmem

@@ -17,7 +17,9 @@ type timings struct {
 	measured.File
 	// decide is false if they are for another kernel, GPU or size, and so are only shown.
 	decide bool
-	notes  diag.Notes
+	// addsShapes says that the user has pinned no side, so that timed shapes may join the sweep.
+	addsShapes bool
+	notes      diag.Notes
 }
 
 // readTimings returns nil if none were given.
@@ -30,7 +32,7 @@ func (s *Sweep) readTimings() (*timings, error) {
 		return nil, path.Errorf("timings are for one GPU and one size; name one with --gpu, and give each --var one value")
 	}
 	file, err := measured.Read(path.Value)
-	t := &timings{File: file}
+	t := &timings{File: file, addsShapes: !s.Site.Spec.Block.IsGiven()}
 	if err == nil {
 		err = t.keepCase(s.Scenarios[0])
 	}
@@ -40,12 +42,19 @@ func (s *Sweep) readTimings() (*timings, error) {
 	mismatches := t.mismatches(s.Scenarios[0])
 	t.decide = len(mismatches) == 0
 	if !t.decide {
-		t.notes.Add(diag.MeasuredElsewhere, "The timings are for %s, so they are shown but do not decide.", words.List(mismatches, "and"))
+		t.notes.Add(
+			diag.MeasuredElsewhere,
+			"The timings are for %s, so they are shown but do not decide.",
+			words.List(mismatches, "and"),
+		)
 	} else if t.GPU.Name == "" {
 		t.notes.Add(diag.Measured, "The timings name no GPU or build, and are taken to be for these.")
 	}
 	if t.UnitAssumed {
-		t.notes.Add(diag.Measured, "The timings have no unit, and are taken as microseconds; name the column time_ms for others.")
+		t.notes.Add(
+			diag.Measured,
+			"The timings have no unit, and are taken as microseconds; name the column time_ms for others.",
+		)
 	}
 	return t, nil
 }
@@ -59,13 +68,17 @@ func (t *timings) keepCase(s Scenario) error {
 	isAlone := !slices.ContainsFunc(t.Rows, func(row measured.Row) bool { return row.Case != wanted })
 	own := ""
 	if s.Site.Kernel != nil {
-		own = result.CaseName(s.Site.Kernel.Name, target.Problem.Extent, grid)
+		own = result.CaseName(s.Site.Kernel.Name, s.Extent, grid)
 	}
 	switch {
 	case slices.ContainsFunc(t.Rows, func(row measured.Row) bool { return row.Case == own }):
 		t.Rows = slices.DeleteFunc(t.Rows, func(row measured.Row) bool { return row.Case != own })
 	case !isAlone:
-		return fmt.Errorf("it has several cases, such as %.60q, and none is named %q", wanted, cmp.Or(own, "for a kernel in --from"))
+		return fmt.Errorf(
+			"it has several cases, such as %.60q, and none is named %q",
+			wanted,
+			cmp.Or(own, "for a kernel in --from"),
+		)
 	case own != "" && wanted != "":
 		t.Kernel.Name = wanted
 	}
@@ -75,7 +88,8 @@ func (t *timings) keepCase(s Scenario) error {
 func (t *timings) mismatches(s Scenario) (all []string) {
 	target := s.Target
 	device := target.Device
-	if t.GPU.Name != "" && (t.GPU.CC != device.CC.String() || device.IsProduct && (t.GPU.SMs != device.SMs || t.GPU.Name != device.Name)) {
+	if t.GPU.Name != "" &&
+		(t.GPU.CC != device.CC.String() || device.IsProduct && (t.GPU.SMs != device.SMs || t.GPU.Name != device.Name)) {
 		all = append(all, fmt.Sprintf("another GPU (%s)", t.GPU.Name))
 	}
 	switch {
@@ -85,7 +99,7 @@ func (t *timings) mismatches(s Scenario) (all []string) {
 	case t.Kernel.Hash != "" && cmp.Or(s.Site.Kernel.On(device).Hash(), t.Kernel.Hash) != t.Kernel.Hash:
 		all = append(all, "another build of the kernel")
 	}
-	if len(t.Extent) > 0 && !slices.Equal(t.Extent, target.Problem.Extent) {
+	if len(t.Extent) > 0 && !slices.Equal(t.Extent, s.Extent) {
 		all = append(all, fmt.Sprintf("another size (%s)", launch.Dim(t.Extent[:min(len(t.Extent), 3)]...)))
 	}
 	return all

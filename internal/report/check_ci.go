@@ -73,8 +73,15 @@ func writeAnnotations(out io.Writer, r result.Check) error {
 			if n.shown.Line > 0 {
 				place += fmt.Sprintf("line=%d,col=%d,", n.shown.Line, max(1, n.shown.Column))
 			}
-			p.line("::%s %stitle=%s::%s", n.Severity, place,
-				annotationProperty.Replace(words.Printable(n.launch+" ["+n.Rule+"]")), annotationData.Replace(words.Printable(n.text)))
+			p.line(
+				"::%s %stitle=%s::%s",
+				n.Severity,
+				place,
+				annotationProperty.Replace(
+					words.Printable(n.launch+" ["+n.Rule+"]"),
+				),
+				annotationData.Replace(words.Printable(n.text)),
+			)
 		}
 	}
 	p.line("%s", summary(launches))

@@ -60,7 +60,10 @@ func writeJUnit(out io.Writer, r result.Check) error {
 				suite.Skipped++
 			}
 		}
-		report.Suites, report.Tests, report.Failures = append(report.Suites, suite), report.Tests+suite.Tests, report.Failures+suite.Failures
+		report.Suites, report.Tests, report.Failures = append(
+			report.Suites,
+			suite,
+		), report.Tests+suite.Tests, report.Failures+suite.Failures
 	}
 	text, err := xml.MarshalIndent(report, "", "  ")
 	if err != nil {
@@ -74,7 +77,10 @@ func junitCaseOf(checked result.CheckedLaunch) junitCase {
 	one := junitCase{Name: checked.Device, Class: words.Printable(checked.Name), File: words.Printable(checked.File)}
 	var lines []string
 	for _, n := range noticesOf([]result.CheckedLaunch{checked}) {
-		lines = append(lines, words.Printable(strings.TrimSpace(fmt.Sprintf("%s [%s] %s %s", n.Severity, n.Rule, n.Where(), n.text))))
+		lines = append(
+			lines,
+			words.Printable(strings.TrimSpace(fmt.Sprintf("%s [%s] %s %s", n.Severity, n.Rule, n.Where(), n.text))),
+		)
 	}
 	switch outcome := (&junitOutcome{string(checked.Verdict), strings.Join(lines, "\n")}); {
 	case !checked.Passed:

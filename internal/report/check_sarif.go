@@ -37,7 +37,12 @@ func sarifOf(r result.Check) object {
 				"ruleId": n.Rule, "ruleIndex": slices.Index(names, n.Rule), "level": n.Severity,
 				"message": object{"text": sarifText.Replace(words.Printable(n.launch + ": " + n.text))},
 				// With this a code host knows the finding again when lines move.
-				"partialFingerprints": object{"launch/v1": fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, n.launch, "\x00", n.Rule, repeats[n.Rule])))},
+				"partialFingerprints": object{
+					"launch/v1": fmt.Sprintf(
+						"%.16x",
+						sha256.Sum256(fmt.Append(nil, n.launch, "\x00", n.Rule, repeats[n.Rule])),
+					),
+				},
 			}
 			if n.shown.File != "" {
 				one["locations"] = []object{sarifLocation(n.shown)}

@@ -68,13 +68,30 @@ func (p *page) explainMarkdown(r result.Explain) {
 
 func limitRows(r result.Explain) (rows [][]string) {
 	for _, use := range r.Limits {
-		rows = append(rows, []string{use.Name, words.Count(use.Value), words.Count(use.Limit), words.Percent(float64(use.Value) / float64(use.Limit))})
+		rows = append(
+			rows,
+			[]string{
+				use.Name,
+				words.Count(use.Value),
+				words.Count(use.Limit),
+				words.Percent(float64(use.Value) / float64(use.Limit)),
+			},
+		)
 	}
 	return rows
 }
 
 func comparisonRows(r result.Explain) (rows [][]string) {
-	roles := strings.NewReplacer("128", "the usual 128", "256", "the usual 256", "occupancy-api", "the occupancy API's", "best", "recommended")
+	roles := strings.NewReplacer(
+		"128",
+		"usual",
+		"256",
+		"usual",
+		"occupancy-api",
+		"the occupancy API's",
+		"best",
+		"recommended",
+	)
 	for _, c := range r.Comparisons {
 		loss := "not timed"
 		if c.Tied {
@@ -82,7 +99,10 @@ func comparisonRows(r result.Explain) (rows [][]string) {
 		} else if c.Slowdown != nil {
 			loss = lossText(*c.Slowdown)
 		}
-		rows = append(rows, []string{size(c.Block), words.Percent(c.Occupancy), loss, roles.Replace(strings.Join(c.Roles, ", "))})
+		rows = append(
+			rows,
+			[]string{size(c.Block), words.Percent(c.Occupancy), loss, roles.Replace(strings.Join(c.Roles, ", "))},
+		)
 	}
 	return rows
 }

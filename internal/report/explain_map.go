@@ -17,7 +17,10 @@ func (p *page) heatMap(r result.Explain) {
 	const mostColumns = 12
 	sides, chosen, best := r.Figures.Sides(), r.Chosen.Block, r.Best.Block
 	for axis := range 2 {
-		sides[axis] = slices.DeleteFunc(sides[axis], func(side int64) bool { return side&(side-1) != 0 && side != chosen[axis] && side != best[axis] })
+		sides[axis] = slices.DeleteFunc(
+			sides[axis],
+			func(side int64) bool { return side&(side-1) != 0 && side != chosen[axis] && side != best[axis] },
+		)
 	}
 	sides[0] = sides[0][max(0, len(sides[0])-mostColumns):]
 	p.heading("Time over the best block's (* chosen, ! best, // illegal)")
@@ -57,6 +60,13 @@ func (p *page) heatCell(r result.Explain, block result.Dims) string {
 	band := figure.BandOf(cell)
 	rgb, _ := strconv.ParseUint(band.Fill[1:], 16, 24)
 	ink := map[bool]color.Attribute{true: color.FgBlack, false: color.FgHiWhite}[band.Ink == "#000"]
-	look := style{ink, background, trueColour, color.Attribute(rgb >> 16), color.Attribute(rgb >> 8 & 0xff), color.Attribute(rgb & 0xff)}
+	look := style{
+		ink,
+		background,
+		trueColour,
+		color.Attribute(rgb >> 16),
+		color.Attribute(rgb >> 8 & 0xff),
+		color.Attribute(rgb & 0xff),
+	}
 	return p.paint(look, fmt.Sprintf("%5s%s", figure.Label(cell), sign))
 }

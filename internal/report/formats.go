@@ -54,7 +54,11 @@ func FormatsOf[R result.Result]() []string {
 }
 
 func withOptions[R result.Result](name string, write func(io.Writer, R, Options) error) format {
-	return format{name, reflect.TypeFor[R](), func(out io.Writer, r result.Result, o Options) error { return write(out, r.(R), o) }}
+	return format{
+		name,
+		reflect.TypeFor[R](),
+		func(out io.Writer, r result.Result, o Options) error { return write(out, r.(R), o) },
+	}
 }
 
 // raw is a format that escapes users' text by itself.

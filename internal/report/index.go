@@ -63,7 +63,13 @@ func (p indexPage) answer() {
 			element += ", which is " + coordinates(at.Array(), n.Rank())
 		}
 	}
-	p.paragraph(strong, "Thread %s of block %s gets element %s.", coordinates(r.ThreadIdx, p.rank), coordinates(r.BlockIdx, p.rank), element)
+	p.paragraph(
+		strong,
+		"Thread %s of block %s gets element %s.",
+		coordinates(r.ThreadIdx, p.rank),
+		coordinates(r.BlockIdx, p.rank),
+		element,
+	)
 	p.paragraph(plain, "Inside its block it has thread ID %d: warp %d, lane %d.", r.ThreadID, r.Warp, r.Lane)
 	switch {
 	case r.InRange == nil:
@@ -104,14 +110,26 @@ func (p indexPage) formulas() {
 		p.axesSteps()
 	}
 	block := p.shape.Block
-	p.step("thread", rowMajor(members("threadIdx."), members("blockDim."), block.Rank()), func(t *result.IndexedThread) string {
-		return worked(rowMajor(decimals(t.ThreadIdx), decimals(block.Array()), block.Rank()), t.ThreadID)
-	})
+	p.step(
+		"thread",
+		rowMajor(members("threadIdx."), members("blockDim."), block.Rank()),
+		func(t *result.IndexedThread) string {
+			return worked(rowMajor(decimals(t.ThreadIdx), decimals(block.Array()), block.Rank()), t.ThreadID)
+		},
+	)
 	if p.index.Layout == launch.Flat {
 		p.flatSteps()
 	}
-	p.step("warp", "thread / 32", func(t *result.IndexedThread) string { return fmt.Sprintf("%d / 32 = %d", t.ThreadID, t.Warp) })
-	p.step("lane", "thread % 32", func(t *result.IndexedThread) string { return fmt.Sprintf("%d %% 32 = %d", t.ThreadID, t.Lane) })
+	p.step(
+		"warp",
+		"thread / 32",
+		func(t *result.IndexedThread) string { return fmt.Sprintf("%d / 32 = %d", t.ThreadID, t.Warp) },
+	)
+	p.step(
+		"lane",
+		"thread % 32",
+		func(t *result.IndexedThread) string { return fmt.Sprintf("%d %% 32 = %d", t.ThreadID, t.Lane) },
+	)
 }
 
 func (p indexPage) axesSteps() {
@@ -119,9 +137,19 @@ func (p indexPage) axesSteps() {
 		if axis == p.rank {
 			break
 		}
-		p.step(name, fmt.Sprintf("blockIdx.%s * blockDim.%[1]s + threadIdx.%[1]s", name), func(t *result.IndexedThread) string {
-			return fmt.Sprintf("%d * %d + %d = %d", t.BlockIdx[axis], p.index.Block[axis], t.ThreadIdx[axis], t.Global[axis])
-		})
+		p.step(
+			name,
+			fmt.Sprintf("blockIdx.%s * blockDim.%[1]s + threadIdx.%[1]s", name),
+			func(t *result.IndexedThread) string {
+				return fmt.Sprintf(
+					"%d * %d + %d = %d",
+					t.BlockIdx[axis],
+					p.index.Block[axis],
+					t.ThreadIdx[axis],
+					t.Global[axis],
+				)
+			},
+		)
 	}
 	if n, given := p.problem(); given {
 		p.step("offset", rowMajor(members(""), members("n."), p.rank), func(t *result.IndexedThread) string {
@@ -137,9 +165,13 @@ func (p indexPage) flatSteps() {
 		return worked(rowMajor(decimals(t.BlockIdx), decimals(grid.Array()), grid.Rank()), blockID(t))
 	})
 	sides := members("blockDim.")
-	p.step("i", "block * "+strings.Join(sides[:p.shape.Block.Rank()], " * ")+" + thread", func(t *result.IndexedThread) string {
-		return fmt.Sprintf("%s * %d + %d = %s", blockID(t), p.shape.Block.Count(), t.ThreadID, t.FlatIndex)
-	})
+	p.step(
+		"i",
+		"block * "+strings.Join(sides[:p.shape.Block.Rank()], " * ")+" + thread",
+		func(t *result.IndexedThread) string {
+			return fmt.Sprintf("%s * %d + %d = %s", blockID(t), p.shape.Block.Count(), t.ThreadID, t.FlatIndex)
+		},
+	)
 }
 
 func members(prefix string) [3]string { return [3]string{prefix + "x", prefix + "y", prefix + "z"} }

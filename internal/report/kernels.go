@@ -18,7 +18,12 @@ func (p *page) kernels(r result.Kernels) {
 		p.paragraph(plain, "No kernel has machine code for these devices.")
 		return
 	}
-	p.WriteString(p.paint(strong, strings.TrimRight(fmt.Sprintf(kernelRow, "target", "regs", "smem", "stack", "spills", "barriers", ""), " ")) + "\n")
+	p.WriteString(
+		p.paint(
+			strong,
+			strings.TrimRight(fmt.Sprintf(kernelRow, "target", "regs", "smem", "stack", "spills", "barriers", ""), " "),
+		) + "\n",
+	)
 	count := int64(0)
 	for i, k := range all {
 		if i == 0 || k.Symbol != all[i-1].Symbol || k.Name != all[i-1].Name {
@@ -36,7 +41,11 @@ func (p *page) kernels(r result.Kernels) {
 		}
 	}
 	p.blank()
-	p.paragraph(plain, "%s. Sizes are bytes, smem is static, and - is not known. In --args, fill in each ?; _ is left to be inferred.", words.Plural(count, "kernel"))
+	p.paragraph(
+		plain,
+		"%s. Sizes are bytes, smem is static, and - is not known. In --args, fill in each ?; _ is left to be inferred.",
+		words.Plural(count, "kernel"),
+	)
 }
 
 func (p *page) kernelFooter(k result.KernelResources) {

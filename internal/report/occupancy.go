@@ -35,7 +35,13 @@ func (p *page) occupancyAnswer(d result.DeviceOccupancy, several bool) {
 	if several {
 		where = " (lowest on " + d.Device + ")"
 	}
-	p.paragraph(strong, "%s occupancy, limited by %s%s", words.Percent(d.Occupancy), words.List(resourceNames(d.LimitedBy), "and"), where)
+	p.paragraph(
+		strong,
+		"%s occupancy, limited by %s%s",
+		words.Percent(d.Occupancy),
+		words.List(resourceNames(d.LimitedBy), "and"),
+		where,
+	)
 	p.paragraph(plain, "An SM of %s holds %s of %s threads: %d of its %d warps.",
 		d.Device, words.Plural(d.BlocksPerSM, "block"), size(d.Block), d.WarpsPerSM, d.MaxWarpsPerSM)
 	sms := words.Plural(d.SMs, "SM")
@@ -118,7 +124,12 @@ func gainSentence(d result.DeviceOccupancy) string {
 			changes = append(changes, change.write(*change.figure))
 		}
 	}
-	return fmt.Sprintf("At %s, %d blocks fit (%s occupancy).", words.List(changes, "and"), gain.BlocksPerSM, words.Percent(gain.Occupancy))
+	return fmt.Sprintf(
+		"At %s, %d blocks fit (%s occupancy).",
+		words.List(changes, "and"),
+		gain.BlocksPerSM,
+		words.Percent(gain.Occupancy),
+	)
 }
 
 func (p *page) occupancyTable(all []result.DeviceOccupancy) {

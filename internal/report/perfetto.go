@@ -16,7 +16,14 @@ func writePerfetto(out io.Writer, r result.Simulate) error {
 	type fields = map[string]any
 	events := []fields{
 		{"ph": "M", "pid": 1, "name": "process_name", "args": fields{"name": r.Device + " (estimated by gpucfg)"}},
-		{"ph": "X", "pid": 1, "tid": 1, "ts": 0, "dur": r.TimeUS, "name": fmt.Sprintf("grid %s, block %s", size(r.Grid), size(r.Block))},
+		{
+			"ph":   "X",
+			"pid":  1,
+			"tid":  1,
+			"ts":   0,
+			"dur":  r.TimeUS,
+			"name": fmt.Sprintf("grid %s, block %s", size(r.Grid), size(r.Block)),
+		},
 	}
 	for group, row := range r.Timeline {
 		for column := 0; column <= len(row); column++ {

@@ -34,11 +34,27 @@ func (p *page) simulate(r result.Simulate) {
 		tail = "some slots are never used"
 	}
 	p.paragraph(strong, "About %s on %s (an estimate), bound by %s.", words.Duration(r.TimeUS), device, bound)
-	p.paragraph(plain, "%s of %s, %s in all. Each of %s holds %s (%s occupancy), so that is %s waves; %s.",
-		bigPlural(r.TotalBlocks, "block"), size(r.Block), bigPlural(r.TotalThreads, "thread"), words.Plural(r.SMs, "SM"), words.Plural(r.BlocksPerSM, "block"),
-		words.Percent(r.Occupancy), waveText(r.Waves), tail)
+	p.paragraph(
+		plain,
+		"%s of %s, %s in all. Each of %s holds %s (%s occupancy), so that is %s waves; %s.",
+		bigPlural(
+			r.TotalBlocks,
+			"block",
+		),
+		size(r.Block),
+		bigPlural(r.TotalThreads, "thread"),
+		words.Plural(r.SMs, "SM"),
+		words.Plural(r.BlocksPerSM, "block"),
+		words.Percent(r.Occupancy),
+		waveText(r.Waves),
+		tail,
+	)
 	if r.Bottleneck == "dispatch" {
-		p.paragraph(plain, "However short their work and however many SMs there are, starting that many blocks takes %s.", words.Duration(r.DispatchUS))
+		p.paragraph(
+			plain,
+			"However short their work and however many SMs there are, starting that many blocks takes %s.",
+			words.Duration(r.DispatchUS),
+		)
 	}
 	if len(r.PerDevice) > 1 {
 		p.simulations(r.PerDevice)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/words"
 	"github.com/gpucfg/gpucfg/pkg/launch"
@@ -24,11 +25,15 @@ func (p *page) suggest(r result.Suggest) {
 	p.answer(r)
 	p.remarks("Why", r.Best.Reasons)
 	p.remarks("The kernel's demands", r.Constraints)
+	p.hostChanges(r)
 	p.remarks("More to gain in the code", r.Cures)
 	p.remarks("Assumed", r.Assumptions)
 	p.ranking(r)
 	if len(r.Best.PerDevice) > 1 && !sameGrid(r.Best.PerDevice) {
 		p.outcomes(r.Best.PerDevice)
+	}
+	if r.Current != nil && r.Current.Tied {
+		return
 	}
 	p.blank()
 	for _, line := range r.Snippet {
@@ -46,6 +51,7 @@ func (p *page) answer(r result.Suggest) {
 		answer += ", " + words.Bytes(best.DynamicSmem) + " of dynamic shared memory"
 	}
 	switch {
+	case r.Current != nil && len(best.Vars) == 0:
 	case len(best.Vars) > 0:
 		answer += " for every size"
 	case len(r.Extent) == 1:
@@ -53,7 +59,57 @@ func (p *page) answer(r result.Suggest) {
 	case len(r.Extent) > 1:
 		answer += " for " + launch.Dim(r.Extent...).String() + " elements"
 	}
-	p.paragraph(good, "%s on %s", answer, deviceList(r.Devices))
+	lead := gain(r)
+	if strings.HasSuffix(lead, ", ") {
+		answer = strings.ToLower(answer[:1]) + answer[1:]
+	}
+	p.paragraph(good, "%s%s on %s", lead, answer, deviceList(r.Devices))
+}
+
+// gain leads the answer, where there is a launch to compare it with.
+func gain(r result.Suggest) string {
+	switch {
+	case r.Current == nil:
+		return ""
+	case r.Best.Evidence == result.CurrentEvidence:
+		return "Keep yours. "
+	case r.Current.Tied:
+		return "Keep yours: it is tied with the best, "
+	case r.Best.Speedup == nil:
+		return "Yours was not timed. "
+	case *r.Best.Speedup < 1:
+		return "Its worst loss is less than that of yours. "
+	case r.TimeBasis == result.MeasuredBasis:
+		return times(*r.Best.Speedup) + " as fast as yours, as measured. "
+	}
+	return "About " + times(*r.Best.Speedup) + " as fast as yours. "
+}
+
+func times(ratio float64) string {
+	if ratio < 1.5 {
+		return fmt.Sprintf("%.2f times", ratio)
+	}
+	return fmt.Sprintf("%.1f times", ratio)
+}
+
+func (p *page) hostChanges(r result.Suggest) {
+	var notes diag.Notes
+	for _, c := range r.NeedsHostChange[:min(len(r.NeedsHostChange), 1)] {
+		notes.Add(
+			diag.HostChange,
+			"Block %s, grid %s would be about %s as fast as yours.",
+			size(c.Block),
+			size(c.Grid),
+			times(*c.Speedup),
+		)
+		notes.Merge(
+			slices.DeleteFunc(
+				slices.Clone(c.Reasons),
+				func(reason diag.Note) bool { return reason.Code != diag.HostChange },
+			),
+		)
+	}
+	p.remarks("With a change to the host code", notes)
 }
 
 func sameGrid(outcomes []result.Outcome) bool {
@@ -86,8 +142,17 @@ func (p *page) ranking(r result.Suggest) {
 	hasMeasured := slices.ContainsFunc(r.Candidates, func(c result.Candidate) bool { return c.MeasuredUS != nil })
 	p.heading(fmt.Sprintf("Top %d of %d%s (times are %s; ~ is a tie)", len(r.Candidates), r.Legal, where, estimates))
 	var rows [][]string
-	for _, c := range r.Candidates {
-		row := append([]string{size(c.Block)}, outcomeCells(c.Outcome, lossOf(c))...)
+	listed := r.Candidates
+	isCurrent := func(c result.Candidate) bool { return c.Evidence == result.CurrentEvidence }
+	if r.Current != nil && !slices.ContainsFunc(listed, isCurrent) {
+		listed = append(slices.Clip(listed), *r.Current)
+	}
+	for _, c := range listed {
+		name := size(c.Block)
+		if isCurrent(c) {
+			name = "yours " + name
+		}
+		row := append([]string{name}, outcomeCells(c.Outcome, lossOf(c))...)
 		if c.MeasuredUS != nil {
 			row = slices.Insert(row, measuredColumn, words.Duration(*c.MeasuredUS))
 		} else if hasMeasured {
@@ -156,7 +221,14 @@ func (p *page) outcomes(all []result.Outcome) {
 }
 
 func outcomeCells(o result.Outcome, loss string) []string {
-	return []string{size(o.Grid), words.Percent(o.Occupancy), waveText(o.Waves), words.Duration(o.TimeUS), loss, o.Bottleneck}
+	return []string{
+		size(o.Grid),
+		words.Percent(o.Occupancy),
+		waveText(o.Waves),
+		words.Duration(o.TimeUS),
+		loss,
+		o.Bottleneck,
+	}
 }
 
 func lossText(loss float64) string {

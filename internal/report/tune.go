@@ -35,7 +35,13 @@ func (p *page) tune(r result.Tune) {
 	}
 	p.remarks("Never use", wrong)
 	if at := slices.IndexFunc(r.Shapes, func(s result.TimedShape) bool { return s.IsReference }); len(rows) > 0 {
-		p.remarks("Method", diag.Notes{{Message: r.Method.Description}, {Message: "Results were compared with those of block " + size(r.Shapes[at].Block) + "."}})
+		p.remarks(
+			"Method",
+			diag.Notes{
+				{Message: r.Method.Description},
+				{Message: "Results were compared with those of block " + size(r.Shapes[at].Block) + "."},
+			},
+		)
 	}
 	p.remarks("Assumed", r.Assumptions)
 }
@@ -45,7 +51,16 @@ func (p *page) tuneAnswer(r result.Tune) {
 	if r.Stopped != "" {
 		soFar = ", of the shapes timed before the measuring stopped"
 	}
-	p.paragraph(good, "Block %s, grid %s is the fastest for %s on %s%s: %s.", size(best.Block), size(best.Grid), r.Kernel.Name, r.GPU.Name, soFar, words.Duration(*best.TimeUS))
+	p.paragraph(
+		good,
+		"Block %s, grid %s is the fastest for %s on %s%s: %s.",
+		size(best.Block),
+		size(best.Grid),
+		r.Kernel.Name,
+		r.GPU.Name,
+		soFar,
+		words.Duration(*best.TimeUS),
+	)
 	for _, s := range r.Shapes {
 		subject := map[string]string{result.YoursRole: "Your block", result.UsualRole: "The usual block"}[s.Role]
 		switch {
@@ -68,7 +83,15 @@ func timedCells(s result.TimedShape, fastestUS float64) []string {
 	if s.Rounds > 1 {
 		spread = fmt.Sprintf("%.1f%%", 100*(*s.MaxUS-*s.MinUS) / *s.TimeUS)
 	}
-	return []string{size(s.Block), size(s.Grid), words.Duration(*s.TimeUS), spread, loss, words.Duration(s.PredictedUS), s.Role}
+	return []string{
+		size(s.Block),
+		size(s.Grid),
+		words.Duration(*s.TimeUS),
+		spread,
+		loss,
+		words.Duration(s.PredictedUS),
+		s.Role,
+	}
 }
 
 // writeTimes writes the shapes that can be used, as in testdata/sweeps/times.csv.
@@ -94,7 +117,16 @@ func writeTimes(out io.Writer, r result.Tune) error {
 
 func (p *page) attached(all []result.AttachedGPU) {
 	for _, gpu := range all {
-		p.paragraph(strong, "local:%d is %s (%s): cc %s, %d SMs, driver for CUDA %s", gpu.Ordinal, gpu.Name, gpu.ID, gpu.CC, gpu.SMs, gpu.Driver)
+		p.paragraph(
+			strong,
+			"local:%d is %s (%s): cc %s, %d SMs, driver for CUDA %s",
+			gpu.Ordinal,
+			gpu.Name,
+			gpu.ID,
+			gpu.CC,
+			gpu.SMs,
+			gpu.Driver,
+		)
 		var rows [][]string
 		for _, d := range gpu.Differences {
 			rows = append(rows, []string{d.Figure, words.Count(d.Driver), words.Count(d.Database)})

@@ -135,3 +135,11 @@ func (c *Case) coveringGrid(extent spec.Axes, block launch.Dim3) (grid spec.Axes
 	}
 	return grid
 }
+
+// At returns a case over ranges at one point of them.
+func (c *Case) At(point Point) (*Case, error) {
+	if len(point) == 0 {
+		return new(*c), nil
+	}
+	return c.Site.Case(c.Device, Binding{At: point})
+}

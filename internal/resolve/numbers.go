@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/formula"
@@ -105,4 +106,21 @@ func (c *Case) Coordinates(position spec.Value[spec.Axes]) (launch.Dim3, error) 
 	var at [3]int64
 	copy(at[:], e.sides(position.Source, sides))
 	return launch.Dim(at[:]...), cmp.Or(err, e.err)
+}
+
+// CurrentShape evaluates the launch that works today, in a case whose shape is open.
+func (c *Case) CurrentShape() (block, grid launch.Dim3, err error) {
+	current := c.Site.Spec.Current
+	sides, err := c.names.sizes(current.Source, slices.Concat(current.Value.Block, current.Value.Grid)...)
+	if err != nil {
+		return block, grid, err
+	}
+	blockSides, gridSides := sides[:len(current.Value.Block)], sides[len(current.Value.Block):]
+	if HasSlots(blockSides...) || slices.ContainsFunc(gridSides, ReadsGrid) {
+		return block, grid, current.Errorf("the value depends on itself")
+	}
+	var e evaluator
+	block = launch.Dim(e.sides(current.Source, blockSides)...)
+	e.slots = ShapeSlots(launch.Dim(), block)
+	return block, launch.Dim(e.sides(current.Source, gridSides)...), e.err
 }

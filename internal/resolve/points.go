@@ -51,8 +51,11 @@ func (c *Case) PointAt(slots []int64) (p Point) {
 }
 
 // Largest returns the last values at which the launch happens, if any are found.
-func (c *Case) Largest() (Point, bool) {
-	condition := c.When
+func (c *Case) Largest() (Point, bool) { return c.LargestWhere(formula.Const(1)) }
+
+// LargestWhere is Largest among the values at which a condition holds.
+func (c *Case) LargestWhere(also *formula.Expr) (Point, bool) {
+	condition := formula.And(c.When, also)
 	w, err := c.Space.First(condition)
 	for variable, domain := range c.Space.Domains {
 		if err != nil || !w.Found {
@@ -60,7 +63,10 @@ func (c *Case) Largest() (Point, bool) {
 		}
 		w, err = c.Space.Extreme(condition, variable, true)
 		if w.Found {
-			condition = formula.And(condition, formula.Equal(formula.Slot(variable, domain.Name), formula.Const(w.Values[variable])))
+			condition = formula.And(
+				condition,
+				formula.Equal(formula.Slot(variable, domain.Name), formula.Const(w.Values[variable])),
+			)
 		}
 	}
 	return c.PointAt(w.Values), w.Found && err == nil
@@ -156,7 +162,11 @@ func (l *Loaded) AtOneSize(command string) (all []*Case, notes diag.Notes, err e
 			return nil, nil, l.Spec.When.Errorf("no size was found at which the launch happens")
 		}
 		if len(largest) > 0 {
-			notes.Add(diag.RangeEnds, "This is the launch at %s; --var picks another size, and 'gpucfg check' judges them all.", largest)
+			notes.Add(
+				diag.RangeEnds,
+				"This is the launch at %s; --var picks another size, and 'gpucfg check' judges them all.",
+				largest,
+			)
 			if c, err = l.Case(device, Binding{At: largest}); err != nil {
 				return nil, nil, err
 			}
@@ -205,3 +215,12 @@ func (l *Loaded) launchedValues(device devices.Device, at Point, v spec.Variable
 
 // IsNeverLaunched reports whether the condition of the launch is false whatever is left open.
 func (c *Case) IsNeverLaunched() bool { return isConstantAtMost(formula.Not(formula.Not(c.When)), 0) }
+
+// Holds returns the condition that each value stands in a relation to its variable.
+func (p Point) Holds(relation func(value, variable *formula.Expr) *formula.Expr) *formula.Expr {
+	all := formula.Const(1)
+	for variable, setting := range p {
+		all = formula.And(all, relation(formula.Const(setting.Value), formula.Slot(variable, setting.Name)))
+	}
+	return all
+}

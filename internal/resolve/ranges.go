@@ -59,10 +59,19 @@ func (c *Case) validateOverRanges() error {
 		c.requireAtLeast(0, sourced{asked.Extent.Source, c.Extent}, sourced{asked.Block.Source, c.Block[:]},
 			sourced{asked.Grid.Source, c.Grid[:]}, sourced{asked.Cluster.Source, c.Cluster}),
 		c.requireAtLeast(1, sourced{asked.PerThread.Source, c.PerThread}, sourced{asked.Tile.Source, c.Tile}),
-		c.requireAtLeast(0, sourced{asked.LaunchBounds.Source, spec.Axes{c.MaxThreads, c.MinBlocks}},
-			sourced{asked.DynamicSmem.Source, spec.Axes{c.DynamicSmem}}, sourced{asked.StaticSmem.Source, spec.Axes{c.StaticSmem}},
-			sourced{asked.MaxDynamicSmem.Source, spec.Axes{c.MaxDynamicSmem}}, sourced{asked.Regs.Source, spec.Axes{c.Regs}},
-			sourced{asked.Barriers.Source, spec.Axes{c.Barriers}}, sourced{asked.Carveout.Source, spec.Axes{c.Carveout}}))
+		c.requireAtLeast(
+			0,
+			sourced{asked.LaunchBounds.Source, spec.Axes{c.MaxThreads, c.MinBlocks}},
+			sourced{
+				asked.DynamicSmem.Source,
+				spec.Axes{c.DynamicSmem},
+			},
+			sourced{asked.StaticSmem.Source, spec.Axes{c.StaticSmem}},
+			sourced{asked.MaxDynamicSmem.Source, spec.Axes{c.MaxDynamicSmem}},
+			sourced{asked.Regs.Source, spec.Axes{c.Regs}},
+			sourced{asked.Barriers.Source, spec.Axes{c.Barriers}},
+			sourced{asked.Carveout.Source, spec.Axes{c.Carveout}},
+		))
 	for i, assert := range c.Asserts {
 		if err == nil {
 			_, err = c.first(asked.Asserts[i].Source, formula.And(assert.Holds, never))
@@ -89,20 +98,32 @@ func (c *Case) requireAtLeast(least int64, figures ...sourced) error {
 			if expr == nil {
 				continue
 			}
-			w, err := c.first(figure.source, formula.Or(formula.Less(expr, formula.Const(least)), formula.Less(formula.Const(math.MaxInt64), expr)))
+			w, err := c.first(
+				figure.source,
+				formula.Or(formula.Less(expr, formula.Const(least)), formula.Less(formula.Const(math.MaxInt64), expr)),
+			)
 			if err != nil {
 				return err
 			}
 			if w.Found {
 				_, err := expr.Size(w.Values)
-				return figure.source.Errorf("%w, when %s", cmp.Or(err, errors.New("it must be at least 1")), c.PointAt(w.Values))
+				return figure.source.Errorf(
+					"%w, when %s",
+					cmp.Or(err, errors.New("it must be at least 1")),
+					c.PointAt(w.Values),
+				)
 			}
 		}
 	}
 	return nil
 }
 
-func domainOf(v spec.Value[spec.Variable], values []*formula.Expr, slot *formula.Expr, earlier *formula.Space) (formula.Domain, *formula.Expr, error) {
+func domainOf(
+	v spec.Value[spec.Variable],
+	values []*formula.Expr,
+	slot *formula.Expr,
+	earlier *formula.Space,
+) (formula.Domain, *formula.Expr, error) {
 	d := formula.Domain{Name: v.Value.Name, Low: math.MaxInt64, High: math.MinInt64}
 	if slices.ContainsFunc(values, (*formula.Expr).Varies) {
 		var listed []*formula.Expr

@@ -219,7 +219,20 @@ func (s *scope) deviceFigure(field string) (*formula.Expr, error) {
 }
 
 func (s *scope) unknownName(name string) error {
-	known := []string{"threads", "n", "sms", "block.x", "block.y", "block.z", "grid.x", "grid.y", "grid.z", "n.x", "n.y", "n.z"}
+	known := []string{
+		"threads",
+		"n",
+		"sms",
+		"block.x",
+		"block.y",
+		"block.z",
+		"grid.x",
+		"grid.y",
+		"grid.z",
+		"n.x",
+		"n.y",
+		"n.z",
+	}
 	for _, v := range s.variables {
 		if v.Value.Name == name {
 			return fmt.Errorf("%s is used before it is declared: a variable sees only earlier ones", name)

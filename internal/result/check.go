@@ -103,7 +103,12 @@ type Totals struct {
 // TotalsOf counts the blocks and threads of a launch.
 func TotalsOf(shape launch.Launch) Totals {
 	blocks := shape.Grid.Total()
-	return Totals{shape.Grid.Array(), shape.Block.Array(), blocks.String(), new(big.Int).Mul(blocks, shape.Block.Total()).String()}
+	return Totals{
+		shape.Grid.Array(),
+		shape.Block.Array(),
+		blocks.String(),
+		new(big.Int).Mul(blocks, shape.Block.Total()).String(),
+	}
 }
 
 // FindingOf converts what a rule found.

@@ -29,6 +29,8 @@ type Explain struct {
 	// Chosen is the launch in question, nil if it is unusable. Best is nil if none is legal.
 	Chosen *Candidate `json:"chosen"`
 	Best   *Candidate `json:"best"`
+	// Current is the launch that works today, if one is known.
+	Current *Candidate `json:"current"`
 	// Limits are those of the device on which the launch does worst.
 	Limits      []LimitUse   `json:"limits"`
 	Comparisons []Comparison `json:"comparisons"`

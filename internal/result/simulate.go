@@ -8,6 +8,7 @@ type Simulate struct {
 	Simulation
 	// TimeBasis is traced if the kernel's PTX gave the work, else generic.
 	TimeBasis   string       `json:"time_basis"`
+	Confidence  Confidence   `json:"confidence"`
 	PerDevice   []Simulation `json:"per_device"`
 	Assumptions diag.Notes   `json:"assumptions"`
 }

@@ -9,6 +9,21 @@ const (
 	MeasuredBasis = "measured"
 )
 
+// Evidence is why a launch is taken to be correct.
+type Evidence string
+
+// The kinds of evidence.
+const (
+	CurrentEvidence Evidence = "current"
+	// MeasuredEvidence is the same results on the GPU, and SameWrites the same as the current launch's on the CPU.
+	MeasuredEvidence Evidence = "measured"
+	SameWrites       Evidence = "same-writes"
+	// InferredEvidence is from the code and the extent, and GivenEvidence the user's own word.
+	InferredEvidence Evidence = "inferred"
+	GivenEvidence    Evidence = "given"
+	NoEvidence       Evidence = "none"
+)
+
 // Confidence is how far estimated times can be trusted.
 type Confidence string
 
@@ -29,6 +44,10 @@ type Suggest struct {
 	// Kernel is the name of the kernel in --from, or empty.
 	Kernel string     `json:"kernel"`
 	Best   *Candidate `json:"best"`
+	// Current is the launch that works today, if one is known.
+	Current *Candidate `json:"current"`
+	// NeedsHostChange are faster than it, but write one result for each block, and so other results.
+	NeedsHostChange []Candidate `json:"needs_host_change"`
 	// Extent is what the best candidate covers; it is empty if only a grid was given.
 	Extent []int64 `json:"extent"`
 	// ExtentAssumed says that no problem was given, so the grid is only an example.
@@ -54,6 +73,9 @@ type Candidate struct {
 	Outcome
 	// MeasuredUS is the time in --measured, if it has the shape.
 	MeasuredUS *float64 `json:"measured_us,omitempty"`
+	// Speedup is the current launch's time over its own, or nil.
+	Speedup  *float64 `json:"speedup"`
+	Evidence Evidence `json:"evidence"`
 	// Slowdown is its time over the best's. It is nil if measured times decide, and it has none.
 	Slowdown  *float64   `json:"-"`
 	Tied      bool       `json:"tied"`

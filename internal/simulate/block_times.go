@@ -49,11 +49,16 @@ func explainTimeLine(line string, mayBeHeading bool, cause error) error {
 	switch {
 	case !mayBeHeading || !regexp.MustCompile(`^\pL`).MatchString(line) || strings.EqualFold(line, "nan") || strings.EqualFold(line, "inf"):
 		if strings.ContainsAny(line, ",;\t ") {
-			return fmt.Errorf("%.40q is not one number: write one time a line, with a decimal point and no thousands separators", line)
+			return fmt.Errorf(
+				"%.40q is not one number: write one time a line, with a decimal point and no thousands separators",
+				line,
+			)
 		}
 		return cause
 	case regexp.MustCompile(`(?i)(^|[^\pL])([uµμm]s|s|sec|(micro|milli)?seconds)($|[^\pL])`).MatchString(line):
-		return errors.New("the heading names another unit, but block times are nanoseconds; convert them, or write a unit on each line")
+		return errors.New(
+			"the heading names another unit, but block times are nanoseconds; convert them, or write a unit on each line",
+		)
 	default:
 		return nil
 	}

@@ -27,10 +27,12 @@ func OnEachDevice(ctx context.Context, l *resolve.Loaded, source *WorkSource) (a
 		return nil, err
 	}
 	for _, c := range cases {
-		if err := c.Analyze(ctx); err != nil {
+		if err := c.Analyze(); err != nil {
 			return nil, err
 		}
-		c.AssumeSmem()
+		if stated, err := c.Evaluate(nil); err == nil {
+			c.AssumeSmem(stated.Launch)
+		}
 		s, err := runCase(ctx, c, source, len(cases) == 1)
 		if err != nil {
 			return nil, diag.At(l.Position, err)
@@ -51,7 +53,9 @@ func runCase(ctx context.Context, c *resolve.Case, source *WorkSource, withTimel
 		Device: c.Device.ID, SMs: c.Device.SMs, Timeline: [][]float64{}, Bottleneck: "none",
 		Grid: totals.Grid, Block: totals.Block, TotalBlocks: totals.TotalBlocks, TotalThreads: totals.TotalThreads,
 	}
-	refusals, err := verify.Refusals(check.Plain(c.Device, numbers.Kernel, numbers.Launch, launch.Optional[launch.Problem]{}))
+	refusals, err := verify.Refusals(
+		check.Plain(c.Device, numbers.Kernel, numbers.Launch, launch.Optional[launch.Problem]{}),
+	)
 	for _, f := range refusals {
 		s.Refusals.Add(f.Rule, "%s; %s", f.Message, f.Fix.Text)
 	}
@@ -72,7 +76,13 @@ func runCase(ctx context.Context, c *resolve.Case, source *WorkSource, withTimel
 	}
 	s.BlocksPerSM, s.Occupancy = run.Occupancy.BlocksPerSM, run.Occupancy.Occupancy
 	s.TimeUS, s.DispatchUS = result.Significant(run.TimeUS), result.Significant(run.DispatchUS)
-	s.Waves, s.TailShare, s.Bottleneck = result.Significant(run.Waves), result.Significant(run.TailShare), string(run.Bottleneck)
+	s.Waves, s.TailShare, s.Bottleneck = result.Significant(
+		run.Waves,
+	), result.Significant(
+		run.TailShare,
+	), string(
+		run.Bottleneck,
+	)
 	if withTimeline {
 		s.Timeline, err = Timeline(ctx, c, numbers, source)
 		for _, row := range s.Timeline {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/resolve"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/spec"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 	"github.com/gpucfg/gpucfg/pkg/sim"
@@ -19,7 +20,9 @@ type WorkSource struct {
 	work sim.Work
 	// IsStated says that the user gave the work, and IsTraced that the kernel's PTX did.
 	IsStated, IsTraced bool
-	Notes              diag.Notes
+	// Confidence is the least of those of the traced launches.
+	Confidence result.Confidence
+	Notes      diag.Notes
 }
 
 // ReadWork returns the work that was asked for.
@@ -48,6 +51,9 @@ func (w *WorkSource) under(ctx context.Context, c *resolve.Case, numbers resolve
 	problem := numbers.Problem
 	switch {
 	case c.Analysis != nil && !w.IsStated:
+		if c.Analysis.Tracer == nil {
+			c.Analysis.Traced.Problem = problem
+		}
 		return w.trace(ctx, c, numbers.Launch)
 	case w.Kind == "":
 		return w.work, nil
@@ -78,7 +84,9 @@ func (w *WorkSource) trace(ctx context.Context, c *resolve.Case, l launch.Launch
 		return sim.Work{}, err
 	}
 	w.IsTraced = true
+	if own := c.Confidence(l); own == result.LowConfidence || w.Confidence == "" || w.Confidence == result.HighConfidence {
+		w.Confidence = own
+	}
 	w.Notes.Merge(c.Notes, c.Analysis.TimeNotes(l))
-	c.Analysis.WarnIfUnsafe(&w.Notes, l.Block)
 	return works[0], nil
 }

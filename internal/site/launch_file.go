@@ -36,7 +36,12 @@ type fileReader struct {
 // parseLaunchFile reads a launch file whose paths start at folder. rules are those that can be waived. The
 // error has a line for each problem; the launches that have none are returned with it.
 func parseLaunchFile(name, folder string, text []byte, rules []string) ([]Site, error) {
-	r := &fileReader{Reader: yamlfile.Reader{FileName: name, MostValues: maxValues}, folder: folder, rules: rules, named: map[string]int{}}
+	r := &fileReader{
+		Reader: yamlfile.Reader{FileName: name, MostValues: maxValues},
+		folder: folder,
+		rules:  rules,
+		named:  map[string]int{},
+	}
 	documents, err := r.Documents(text)
 	if err != nil {
 		return nil, err
@@ -67,7 +72,12 @@ func (r *fileReader) document(root *yaml.Node) []Site {
 			list = field.Value
 		case name == "version":
 			if version, err := strconv.Atoi(field.Value.Value); err != nil || version != FileVersion {
-				r.Failf(field.Value, "this gpucfg reads version %d of the launch file, not %s", FileVersion, yamlfile.Describe(field.Value))
+				r.Failf(
+					field.Value,
+					"this gpucfg reads version %d of the launch file, not %s",
+					FileVersion,
+					yamlfile.Describe(field.Value),
+				)
 				return nil
 			}
 		case name == "name":

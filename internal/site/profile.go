@@ -34,7 +34,13 @@ func (r Reader) fromProfile(file string, recorded []profile.Launch, asked *spec.
 		if !isWanted {
 			continue
 		}
-		s := Site{Name: name, Position: diag.Position{File: file}, Cost: &result.Profiled{Calls: l.Calls}, RanOn: l.GPU.CC, IsPicked: true}
+		s := Site{
+			Name:     name,
+			Position: diag.Position{File: file},
+			Cost:     &result.Profiled{Calls: l.Calls},
+			RanOn:    l.GPU.CC,
+			IsPicked: true,
+		}
 		taken[name]++
 		if taken[name] > 1 {
 			s.Name += "#" + strconv.Itoa(taken[name])
@@ -93,7 +99,10 @@ func (s *Site) stateLaunch(l profile.Launch, smemWithoutOptIn int64, hasBuild bo
 		s.Notes.Add(diag.ProfiledFigures, "The profile rounds shared memory; 'ncu --print-units base' gives it to the byte.")
 	}
 	if l.Flattened {
-		s.Notes.Add(diag.ProfiledFigures, "The profile has no sides, so grid and block are taken as 1D; 'ncu --page raw' has them.")
+		s.Notes.Add(
+			diag.ProfiledFigures,
+			"The profile has no sides, so grid and block are taken as 1D; 'ncu --page raw' has them.",
+		)
 	}
 }
 

@@ -45,7 +45,11 @@ func (r Reader) One(asked spec.Spec, files []string) (Site, error) {
 		return Site{}, err
 	}
 	if len(sites) > 1 {
-		return Site{}, fmt.Errorf("choose one of %s launches with --launch: %s", words.Count(int64(len(sites))), words.Some(namesOf(sites)))
+		return Site{}, fmt.Errorf(
+			"choose one of %s launches with --launch: %s",
+			words.Count(int64(len(sites))),
+			words.Some(namesOf(sites)),
+		)
 	}
 	return sites[0], nil
 }
@@ -66,6 +70,9 @@ func (r Reader) fromFiles(asked spec.Spec, files []string) ([]Site, error) {
 		if sites[i].IsPicked {
 			own.Kernel = spec.Value[string]{}
 		}
+		if sites[i].Spec.From.IsGiven() || own.From.IsGiven() {
+			sites[i].Spec.AdoptShape()
+		}
 		sites[i].Spec = own.Over(sites[i].Spec.Over(settings))
 	}
 	wanted := asked.Launch
@@ -84,7 +91,10 @@ func (r Reader) readAll(asked *spec.Spec, files []string) (all []Site, err error
 	if len(files) == 0 {
 		all, err = r.read(DefaultFile, asked)
 		if errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("there is no %s here; name a launch file, write one with 'gpucfg init', or give --grid and --block", DefaultFile)
+			err = fmt.Errorf(
+				"there is no %s here; name a launch file, write one with 'gpucfg init', or give --grid and --block",
+				DefaultFile,
+			)
 		}
 		return all, err
 	}

@@ -14,7 +14,11 @@ func (s Source) cudaLaunch() []string {
 			fmt.Sprintf("    cudaFuncAttributeMaxDynamicSharedMemorySize, %d);", most))
 	}
 	if s.Launch.NonPortableCluster {
-		lines = append(lines, fmt.Sprintf("cudaFuncSetAttribute(%s,", s.name()), "    cudaFuncAttributeNonPortableClusterSizeAllowed, 1);")
+		lines = append(
+			lines,
+			fmt.Sprintf("cudaFuncSetAttribute(%s,", s.name()),
+			"    cudaFuncAttributeNonPortableClusterSizeAllowed, 1);",
+		)
 	}
 	lines = append(lines,
 		fmt.Sprintf("dim3 block(%s);", strings.Join(sides(s.Launch.Block), ", ")),
@@ -23,7 +27,10 @@ func (s Source) cudaLaunch() []string {
 		lines = []string{strings.TrimSuffix(lines[0], ";") + "," + strings.TrimPrefix(lines[1], "dim3")}
 	}
 	if cluster, clustered := s.Launch.Cluster.Get(); clustered {
-		lines = append(lines, fmt.Sprintf("// Declare the kernel with __cluster_dims__(%d, %d, %d).", cluster.X, cluster.Y, cluster.Z))
+		lines = append(
+			lines,
+			fmt.Sprintf("// Declare the kernel with __cluster_dims__(%d, %d, %d).", cluster.X, cluster.Y, cluster.Z),
+		)
 	}
 	switch smem := s.Launch.DynamicSmem; {
 	case s.Launch.Cooperative:

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gpucfg/gpucfg/pkg/launch"
@@ -21,9 +22,39 @@ type Source struct {
 	MaxDynamicSmem launch.Optional[int64]
 	// FixedGrid asks for the grid in numbers, where a formula of the extent would give another.
 	FixedGrid bool
+	// Sides, if there are any, say how the grid follows from what the program knows.
+	Sides []Side
+	// Remarks come before the lines, as comments.
+	Remarks []string
 	// Target names what Launch is for, and Others are the launches of all targets.
 	Target string
 	Others []launch.Launch
+}
+
+// Side is a side of the grid: a count times one number and divided by another, rounded up.
+type Side struct {
+	// Name is the count's, or empty for a side that is given in numbers.
+	Name string
+	// Axis is that of a count which is a grid itself, or -1.
+	Axis        int
+	Times, Over int64
+}
+
+func (s Side) formula(divide string) string {
+	name := s.Name
+	if s.Axis >= 0 && divide == "/" {
+		name += "." + "xyz"[s.Axis:s.Axis+1]
+	} else if s.Axis >= 0 {
+		name += fmt.Sprintf("[%d]", s.Axis)
+	}
+	common := new(big.Int).GCD(nil, nil, big.NewInt(s.Times), big.NewInt(s.Over)).Int64()
+	if times := s.Times / common; times > 1 {
+		name += fmt.Sprintf(" * %d", times)
+	}
+	if over := s.Over / common; over > 1 {
+		return fmt.Sprintf("(%s + %d) %s %d", name, over-1, divide, over)
+	}
+	return name
 }
 
 // Lines returns the lines in a language: cuda, numba or cupy.
@@ -37,6 +68,9 @@ func Lines(language string, s Source) []string {
 	}
 	if slices.ContainsFunc(s.Others, s.differsFrom) {
 		host = slices.Insert(host, 0, fmt.Sprintf("%s The figures are for %s.", comment, s.Target))
+	}
+	for _, remark := range slices.Backward(s.Remarks) {
+		host = slices.Insert(host, 0, comment+" "+remark)
 	}
 	if s.Kernel != "" || len(s.Problem.Extent) == 0 {
 		return host
@@ -54,7 +88,11 @@ func (s Source) differsFrom(other launch.Launch) bool {
 }
 
 func (s Source) gridInNumbers() bool {
-	return s.FixedGrid || len(s.Problem.Extent) == 0 || s.Problem.GridStride || s.Launch.Cluster.IsGiven() || s.flat() && s.Launch.Grid.Rank() > 1
+	if len(s.Sides) > 0 {
+		return slices.ContainsFunc(s.Sides, func(side Side) bool { return side.Name == "" })
+	}
+	return s.FixedGrid || len(s.Problem.Extent) == 0 || s.Problem.GridStride || s.Launch.Cluster.IsGiven() ||
+		s.flat() && s.Launch.Grid.Rank() > 1
 }
 
 func (s Source) flat() bool { return s.Problem.LayoutOrDefault() == launch.Flat }
@@ -106,10 +144,19 @@ func (s Source) indexType() string {
 
 // gridSides writes the grid, as formulas of the extent where they give this grid.
 func (s Source) gridSides(divide string) []string {
+	var formulas []string
+	for axis, side := range s.Sides {
+		formulas = append(formulas, strconv.FormatInt(s.Launch.Grid.Array()[axis], 10))
+		if side.Name != "" {
+			formulas[axis] = side.formula(divide)
+		}
+	}
+	if len(formulas) > 0 {
+		return formulas
+	}
 	if s.gridInNumbers() {
 		return sides(s.Launch.Grid)
 	}
-	var formulas []string
 	for axis, name := range s.extentNames() {
 		if span := s.span(axis); span.IsInt64() && span.Int64() > 1 {
 			name = fmt.Sprintf("(%s + %d) %s %d", name, span.Int64()-1, divide, span)

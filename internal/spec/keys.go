@@ -68,7 +68,18 @@ type Key struct {
 
 // Groups returns every group, in the order shown.
 func Groups() []Group {
-	return []Group{DeviceGroup, ProblemGroup, LaunchGroup, KernelGroup, SweepGroup, SimulateGroup, MeasureGroup, IndexGroup, FormulaGroup, OutputGroup}
+	return []Group{
+		DeviceGroup,
+		ProblemGroup,
+		LaunchGroup,
+		KernelGroup,
+		SweepGroup,
+		SimulateGroup,
+		MeasureGroup,
+		IndexGroup,
+		FormulaGroup,
+		OutputGroup,
+	}
 }
 
 // Keys returns the table of all keys.

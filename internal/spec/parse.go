@@ -123,6 +123,14 @@ func shape(text string) (s Shape, err error) {
 	return s, err
 }
 
+func wholeShape(text string) (Shape, error) {
+	s, err := shape(text)
+	if err == nil && s.Grid == nil {
+		err = fmt.Errorf("%q needs its grid too, as in 256@62500", text)
+	}
+	return s, err
+}
+
 func shapes(text string) (all []Shape, err error) {
 	for _, item := range words.SplitAtCommas(text) {
 		parsed, err := shape(item)

@@ -4,6 +4,7 @@ package spec
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gpucfg/gpucfg/internal/diag"
@@ -23,8 +24,9 @@ type Spec struct {
 	IndexType               Value[launch.IndexType]
 	Work                    Value[sim.Kind]
 
-	Launch Value[string]
-	Trust  Value[bool]
+	Launch  Value[string]
+	Trust   Value[bool]
+	Current Value[Shape]
 	// Block has nil for a side that * leaves to the sweep.
 	Block                           Value[Axes]
 	Grid, Cluster                   Value[Axes]
@@ -117,12 +119,28 @@ func (s Spec) Over(defaults Spec) Spec {
 	return s
 }
 
-// OpenShape drops the block, and the grid too if the extent can give another.
+// AdoptShape takes the block and the grid as the launch that works today, unless another is named.
+func (s *Spec) AdoptShape() {
+	if !s.Current.IsGiven() && s.Block.IsGiven() && s.Grid.IsGiven() && !slices.Contains(s.Block.Value, nil) {
+		s.Current = Value[Shape]{Shape{s.Block.Value, s.Grid.Value}, s.Block.Source}
+	}
+}
+
+// OpenShape drops the block, and the grid too if the extent or the current launch can give another.
 func (s *Spec) OpenShape() {
 	s.Block = Value[Axes]{}
-	if s.Extent.IsGiven() {
+	if s.Extent.IsGiven() || s.Current.IsGiven() && !s.gridFollowsBlock() {
 		s.Grid = Value[Axes]{}
 	}
+}
+
+func (s *Spec) gridFollowsBlock() bool {
+	return slices.ContainsFunc(s.Grid.Value, func(side *formula.Expr) bool {
+		return slices.ContainsFunc(
+			side.Names(),
+			func(name string) bool { return name == "threads" || strings.HasPrefix(name, "block.") },
+		)
+	})
 }
 
 // OpenFileShape is OpenShape for what a file gave. The block and grid of flags stay.

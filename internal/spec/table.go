@@ -90,6 +90,11 @@ var keys = []Key{
 		field: func(s *Spec) field { return one(&s.Block, pinnedAxes) },
 	},
 	{
+		Name: "current", Group: SweepGroup, Sample: "BLOCK@GRID",
+		Help:  "the launch that works today, with which others must agree: 16x16@240x135",
+		field: func(s *Spec) field { return one(&s.Current, wholeShape) },
+	},
+	{
 		Name: "dynamic-smem", Group: LaunchGroup, Syntax: Bytes, Sample: "BYTES",
 		Help:  "dynamic shared memory of each block: 48KiB, '4*threads'",
 		field: func(s *Spec) field { return one(&s.DynamicSmem, bytes) },

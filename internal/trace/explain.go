@@ -30,16 +30,24 @@ func (t *Tracer) Contrast(worse, better launch.Launch) string {
 		}
 		return sum
 	}
-	if more, fewer := whole(slow, worse, meter.Atomics), whole(fast, better, meter.Atomics); more > noticeable*fewer && fewer > 0 {
+	if more, fewer := whole(slow, worse, meter.Atomics), whole(fast, better, meter.Atomics); more > noticeable*fewer &&
+		fewer > 0 {
 		return fmt.Sprintf("it makes %.1f times as many atomic operations", more/fewer)
 	}
-	if more, fewer := whole(slow, worse, meter.Sectors), whole(fast, better, meter.Sectors); more > noticeable*fewer && fewer > 0 {
+	if more, fewer := whole(slow, worse, meter.Sectors), whole(fast, better, meter.Sectors); more > noticeable*fewer &&
+		fewer > 0 {
 		return fmt.Sprintf("its threads share less of what they load, so %.1f times as much comes from L2", more/fewer)
 	}
 	if idle, least := idleLanes(slow.tally), idleLanes(fast.tally); idle > least+0.04 {
-		return fmt.Sprintf("%s of its lanes idle while their neighbours loop; with %s it is %s", words.Percent(idle), better.Block, words.Percent(least))
+		return fmt.Sprintf(
+			"%s of its lanes idle while their neighbours loop; with %s it is %s",
+			words.Percent(idle),
+			better.Block,
+			words.Percent(least),
+		)
 	}
-	if more, fewer := slow.demand.Barriers, fast.demand.Barriers; more > 1.1*fewer && fewer >= 4 && worse.Block.Count() > better.Block.Count() {
+	if more, fewer := slow.demand.Barriers, fast.demand.Barriers; more > 1.1*fewer && fewer >= 4 &&
+		worse.Block.Count() > better.Block.Count() {
 		return fmt.Sprintf("each block waits at %.0f barriers, not %.0f", more, fewer)
 	}
 	return ""
@@ -63,7 +71,13 @@ func (t *Tracer) contrastAccesses(slow, fast *meter.Tally, worse, better launch.
 		}
 		if extra := (more - fewer) * s.Accesses; more >= noticeable*fewer && more-fewer >= 0.9 && extra > most &&
 			min(worse.Block.Count(), better.Block.Count()) >= launch.WarpSize {
-			most, text = extra, fmt.Sprintf("each warp's %s "+what+"; %s cuts that to %.0f", t.describe(in, s.Stream), more, better.Block, fewer)
+			most, text = extra, fmt.Sprintf(
+				"each warp's %s "+what+"; %s cuts that to %.0f",
+				t.describe(in, s.Stream),
+				more,
+				better.Block,
+				fewer,
+			)
 		}
 	}
 	return text
@@ -102,7 +116,8 @@ func (t *Tracer) Cures(l launch.Launch) []Cure {
 	for i, s := range p.tally.Sites {
 		// An access that is seldom made is not worth mending.
 		if s.Accesses > 0 && s.Accesses >= all/100 {
-			if cure, found := t.cureFor(p, i); found && !slices.ContainsFunc(cures, func(c Cure) bool { return c.Code == cure.Code }) {
+			if cure, found := t.cureFor(p, i); found &&
+				!slices.ContainsFunc(cures, func(c Cure) bool { return c.Code == cure.Code }) {
 				cures = append(cures, cure)
 			}
 		}
@@ -117,26 +132,63 @@ func (t *Tracer) cureFor(p *profile, index int) (Cure, bool) {
 	switch {
 	case s.Stream < 0:
 		passes := s.Passes / s.Accesses
-		return Cure{"bank-conflicts", fmt.Sprintf("The %s needs %.0f passes because its threads meet in the same banks. Pad the array's rows by one element.", access, passes)},
-			in.Kind != ir.Atomic && !from.Loaded && passes >= manyPasses*float64(max(1, in.Span()/4))
+		return Cure{
+				"bank-conflicts",
+				fmt.Sprintf(
+					"The %s needs %.0f passes because its threads meet in the same banks. Pad the array's rows by one element.",
+					access,
+					passes,
+				),
+			},
+			in.Kind != ir.Atomic && !from.Loaded &&
+				passes >= manyPasses*float64(max(1, in.Span()/4))
 	case in.Kind == ir.Atomic:
 		contended := p.tally.Streams[s.Stream].Counts[meter.Atomics] >= p.demand.Warps/2 && p.demand.Warps > 1
-		return Cure{"contended-atomics", fmt.Sprintf("Every warp's %s goes to the same few addresses. Combine in shared memory first, and let each block do more.", access)},
-			contended && t.survey.footprints[s.Stream] <= fewLines*model.LineBytes
+		return Cure{
+				"contended-atomics",
+				fmt.Sprintf(
+					"Every warp's %s goes to the same few addresses. Combine in shared memory first, and let each block do more.",
+					access,
+				),
+			},
+			contended &&
+				t.survey.footprints[s.Stream] <= fewLines*model.LineBytes
 	case from.Loaded && step != int64(in.Span()):
 		lines := s.Lines / s.Accesses
-		return Cure{"scattered-access", fmt.Sprintf("The %s goes where loaded values point, %.0f lines a warp if they are random. Sorting the indices helps; no block does.", access, lines)},
+		return Cure{
+				"scattered-access",
+				fmt.Sprintf(
+					"The %s goes where loaded values point, %.0f lines a warp if they are random. Sorting the indices helps; no block does.",
+					access,
+					lines,
+				),
+			},
 			lines >= launch.WarpSize/2
 	case step >= model.LineBytes:
 		return t.rowCure(access, step, from), true
 	default:
-		return Cure{"strided-access", fmt.Sprintf("Neighbouring threads are %d bytes apart in the %s. A separate array for each field would let warps use whole lines.", step, access)},
-			step >= manyPasses*int64(in.Span()) && step >= model.SectorBytes
+		return Cure{
+				"strided-access",
+				fmt.Sprintf(
+					"Neighbouring threads are %d bytes apart in the %s. A separate array for each field would let warps use whole lines.",
+					step,
+					access,
+				),
+			},
+			step >= manyPasses*int64(in.Span()) &&
+				step >= model.SectorBytes
 	}
 }
 
 func (t *Tracer) rowCure(access string, step int64, from ir.Origin) Cure {
-	cure := Cure{"x-indexes-rows", fmt.Sprintf("threadIdx.x picks the row in the %s: neighbouring threads are %s bytes apart. ", access, words.Count(step))}
+	cure := Cure{
+		"x-indexes-rows",
+		fmt.Sprintf(
+			"threadIdx.x picks the row in the %s: neighbouring threads are %s bytes apart. ",
+			access,
+			words.Count(step),
+		),
+	}
 	alongRows := slices.ContainsFunc(t.survey.steps, func(other int64) bool { return other > 0 && other <= 16 })
 	switch {
 	case !from.Thread.Has(1) && !from.Thread.Has(2):
@@ -168,7 +220,8 @@ func (t *Tracer) Unmodelled(l launch.Launch) (families []string, share float64) 
 func (t *Tracer) DependsOnData() bool {
 	for pc := range t.Program.Instrs {
 		in := &t.Program.Instrs[pc]
-		if in.IsAccess() && t.flow.Of[in.Address].Loaded || in.Kind == ir.Branch && in.Target <= pc && in.Guard != ir.NoReg && t.flow.Of[in.Guard].Loaded {
+		if in.IsAccess() && t.flow.Of[in.Address].Loaded ||
+			in.Kind == ir.Branch && in.Target <= pc && in.Guard != ir.NoReg && t.flow.Of[in.Guard].Loaded {
 			return true
 		}
 	}

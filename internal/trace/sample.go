@@ -54,7 +54,13 @@ func (t *Tracer) sampleBlocks(w *worker, l launch.Launch) (blockSample, error) {
 				tally.Widen(warps / float64(block.Warps))
 			}
 			sample.mean.Add(tally, s.share/float64(blocks))
-			sample.heaviest, sample.longest = max(sample.heaviest, tally.Counts[meter.Issue]), max(sample.longest, pathOf(tally))
+			sample.heaviest, sample.longest = max(
+				sample.heaviest,
+				tally.Counts[meter.Issue],
+			), max(
+				sample.longest,
+				pathOf(tally),
+			)
 		}
 	}
 	return sample, nil
@@ -111,7 +117,9 @@ func (t *Tracer) warpJobs(launches []launch.Launch) []job {
 func (t *Tracer) sampleWarps(w *worker, l launch.Launch, into *warpSample) error {
 	count := int(min(max(warpShapeSteps/t.survey.warpSteps, leastWarps), mostWarps))
 	sides, ends := l.Block.Array(), t.edges(l)
-	for n := range count {
+	sum := t.schedule.Empty()
+	// The survey may have missed the long warps.
+	for n, steps := 0, 0; n < count && steps < 2*warpShapeSteps; n++ {
 		var index, thread [3]int64
 		for axis, share := range point(n) {
 			if t.Problem.GridStride {
@@ -125,9 +133,11 @@ func (t *Tracer) sampleWarps(w *worker, l launch.Launch, into *warpSample) error
 		if err != nil {
 			return err
 		}
-		into.mean.Add(tally, 1/float64(count))
+		sum.Add(tally, 1)
+		steps += w.machine.Steps()
 		into.work.add(tally.Counts[meter.Issue])
 		into.path.add(pathOf(tally))
 	}
+	into.mean.Add(sum, 1/into.work.count)
 	return nil
 }

@@ -45,7 +45,9 @@ func (s *survey) isUneven() bool { return s.variation > unevenFrom }
 
 // surveyWith runs blocks from all over one launch.
 func (t *Tracer) surveyWith(l launch.Launch) (*survey, error) {
-	s := &survey{independent: !slices.ContainsFunc(t.Program.Instrs, func(in ir.Instr) bool { return in.Kind == ir.Barrier })}
+	s := &survey{
+		independent: !slices.ContainsFunc(t.Program.Instrs, func(in ir.Instr) bool { return in.Kind == ir.Barrier }),
+	}
 	w, all, inner := t.newWorker(nil), t.schedule.Empty(), t.strata(l)[0]
 	block := simt.Block{Launch: l}
 	if s.independent {
@@ -66,7 +68,11 @@ func (t *Tracer) surveyWith(l launch.Launch) (*survey, error) {
 		s.warpSteps /= warpsOf(l)
 	}
 	for _, corner := range []launch.Dim3{{}, {X: l.Grid.X - 1, Y: l.Grid.Y - 1, Z: l.Grid.Z - 1}} {
-		tally, err := w.measure(simt.Block{Launch: l, Index: corner})
+		block = simt.Block{Launch: l, Index: corner}
+		if s.independent && s.warpSteps > mostSteps {
+			block.Warps = 1
+		}
+		tally, err := w.measure(block)
 		if err != nil {
 			return nil, err
 		}

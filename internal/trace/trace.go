@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -41,6 +42,10 @@ type Tracer struct {
 	profiles map[launch.Launch]*profile
 	// byWarp holds the samples of single warps, by the shape of a warp.
 	byWarp map[launch.Launch]*warpSample
+	// steps counts the instructions that were run.
+	steps atomic.Int64
+	// endless holds why a launch could not be surveyed.
+	endless map[launch.Launch]error
 }
 
 // profile is the average block of one launch.
@@ -51,7 +56,13 @@ type profile struct {
 
 // New returns a tracer.
 func New(kernel Kernel) *Tracer {
-	t := &Tracer{Kernel: kernel, flow: kernel.Program.Flow(), profiles: map[launch.Launch]*profile{}, byWarp: map[launch.Launch]*warpSample{}}
+	t := &Tracer{
+		Kernel:   kernel,
+		flow:     kernel.Program.Flow(),
+		profiles: map[launch.Launch]*profile{},
+		byWarp:   map[launch.Launch]*warpSample{},
+		endless:  map[launch.Launch]error{},
+	}
 	t.plan = simt.Prepare(kernel.Program, simt.Options{SkipLoops: true, MaxSteps: maxSteps})
 	t.schedule = meter.NewSchedule(kernel.Program, t.flow, t.plan.Loops(), len(kernel.Binding.Buffers), kernel.Regs)
 	return t
@@ -82,14 +93,12 @@ func (t *Tracer) Works(ctx context.Context, launches []launch.Launch, progress P
 	return works, nil
 }
 
-func (t *Tracer) profileAll(ctx context.Context, launches []launch.Launch, progress Progress) (err error) {
+func (t *Tracer) profileAll(ctx context.Context, launches []launch.Launch, progress Progress) error {
 	if len(launches) == 0 {
 		return nil
 	}
-	if t.survey == nil {
-		if t.survey, err = t.surveyWith(slices.MinFunc(launches, byOrdinariness)); err != nil {
-			return err
-		}
+	if err := t.surveyOnce(launches); err != nil {
+		return err
 	}
 	tallies := make([]blockSample, len(launches))
 	jobs := t.warpJobs(launches)
@@ -112,7 +121,13 @@ func (t *Tracer) profileAll(ctx context.Context, launches []launch.Launch, progr
 // byOrdinariness puts first the launch that is most like what people write.
 func byOrdinariness(a, b launch.Launch) int {
 	oddness := func(l launch.Launch) float64 {
-		return math.Abs(math.Log2(float64(l.Block.Count())/128)) + math.Abs(math.Log2(float64(l.Block.X)/32))/2 - math.Log2(blocksOf(l))/64
+		return math.Abs(
+			math.Log2(float64(l.Block.Count())/128),
+		) + math.Abs(
+			math.Log2(float64(l.Block.X)/32),
+		)/2 - math.Log2(
+			blocksOf(l),
+		)/64
 	}
 	return int(math.Copysign(1, oddness(a)-oddness(b)))
 }
@@ -125,16 +140,19 @@ func blocksOf(l launch.Launch) float64 {
 type worker struct {
 	machine *simt.Machine
 	meter   *meter.Meter
+	steps   *atomic.Int64
 }
 
 type job func(*worker) error
 
 func (t *Tracer) newWorker(footprints []float64) *worker {
-	return &worker{t.plan.NewMachine(t.Binding), meter.New(t.schedule, footprints)}
+	return &worker{t.plan.NewMachine(t.Binding), meter.New(t.schedule, footprints), &t.steps}
 }
 
 func (w *worker) measure(block simt.Block) (*meter.Tally, error) {
-	return w.meter.Measure(w.machine, block)
+	tally, err := w.meter.Measure(w.machine, block)
+	w.steps.Add(int64(w.machine.Steps()))
+	return tally, err
 }
 
 // maxWorkers bounds the memory, of which each may hold tens of megabytes.

@@ -23,10 +23,22 @@ func covering(block launch.Dim3, extent []int64) launch.Launch {
 	return launch.Launch{Block: block, Grid: launch.Dim((all.X-1)/block.X+1, (all.Y-1)/block.Y+1, (all.Z-1)/block.Z+1)}
 }
 
-func traced(t *testing.T, file, kernel, arguments string, extent []int64, blocks ...launch.Dim3) (*trace.Tracer, []launch.Launch, []model.Work) {
+func traced(
+	t *testing.T,
+	file, kernel, arguments string,
+	extent []int64,
+	blocks ...launch.Dim3,
+) (*trace.Tracer, []launch.Launch, []model.Work) {
 	t.Helper()
 	program := tracetest.Program(t, tracetest.Module(t, file+".ptx"), kernel)
-	tracer := trace.New(trace.Kernel{Program: program, Binding: tracetest.Bind(t, program, arguments, extent...), Problem: launch.Problem{Extent: extent}, Regs: 32})
+	tracer := trace.New(
+		trace.Kernel{
+			Program: program,
+			Binding: tracetest.Bind(t, program, arguments, extent...),
+			Problem: launch.Problem{Extent: extent},
+			Regs:    32,
+		},
+	)
 	var launches []launch.Launch
 	for _, block := range blocks {
 		launches = append(launches, covering(block, extent))
@@ -39,12 +51,22 @@ func traced(t *testing.T, file, kernel, arguments string, extent []int64, blocks
 }
 
 func TestTransposeDemand(t *testing.T) {
-	tracer, launches, works := traced(t, "sweeps/kernels", "transpose", "", []int64{4096, 4096}, launch.Dim(32, 8), launch.Dim(4, 64))
+	tracer, launches, works := traced(
+		t,
+		"sweeps/kernels",
+		"transpose",
+		"",
+		[]int64{4096, 4096},
+		launch.Dim(32, 8),
+		launch.Dim(4, 64),
+	)
 	wide, tall := model.DemandOf(works[0]), model.DemandOf(works[1])
-	if got := wide.Buffers[1]; got.Stores != (model.Traffic{Requests: 256, Sectors: 256}) || got.PartialSectors != 256 || got.WrittenBytes != 1024 {
+	if got := wide.Buffers[1]; got.Stores != (model.Traffic{Requests: 256, Sectors: 256}) || got.PartialSectors != 256 ||
+		got.WrittenBytes != 1024 {
 		t.Errorf("32x8 stores %+v", got)
 	}
-	if got := tall.Buffers[0]; got.Loads != (model.Traffic{Requests: 64, Sectors: 64}) || got.Waits != 1 || math.Abs(got.Footprint/(64<<20)-1) > 0.01 {
+	if got := tall.Buffers[0]; got.Loads != (model.Traffic{Requests: 64, Sectors: 64}) || got.Waits != 1 ||
+		math.Abs(got.Footprint/(64<<20)-1) > 0.01 {
 		t.Errorf("4x64 loads %+v", got)
 	}
 	if got, want := tracer.Contrast(launches[0], launches[1]), "each warp's store to argument 1 touches 32 lines; 4x64 cuts that to 4"; got != want {
@@ -65,7 +87,10 @@ func TestASecondPassIsARereadAtTheRowsDistance(t *testing.T) {
 	for _, r := range d.Rereads {
 		sectors, distance = sectors+r.Sectors, distance+r.Sectors*r.Distance
 	}
-	if ratio := distance / sectors / (4 * 32768); math.Abs(sectors-4096) > 40 || math.Abs(d.Buffers[0].Loads.Sectors-4096) > 40 || ratio < 0.7 || ratio > 1.4 {
+	if ratio := distance / sectors / (4 * 32768); math.Abs(sectors-4096) > 40 ||
+		math.Abs(d.Buffers[0].Loads.Sectors-4096) > 40 ||
+		ratio < 0.7 ||
+		ratio > 1.4 {
 		t.Errorf("%g sectors at first, %g again after %g rows", d.Buffers[0].Loads.Sectors, sectors, ratio)
 	}
 }
@@ -88,7 +113,8 @@ func TestCures(t *testing.T) {
 		{"shapes/shapes", "padded_transpose", "2=1024", []int64{1024, 256}, launch.Dim(32, 8), ""},
 	} {
 		tracer, launches, _ := traced(t, c.file, c.kernel, c.arguments, c.extent, c.block)
-		if cures := tracer.Cures(launches[0]); len(cures) != min(1, len(c.want)) || c.want != "" && !strings.Contains(cures[0].Message, c.want) {
+		if cures := tracer.Cures(launches[0]); len(cures) != min(1, len(c.want)) ||
+			c.want != "" && !strings.Contains(cures[0].Message, c.want) {
 			t.Errorf("%s: got %q, want %q", c.kernel, cures, c.want)
 		}
 	}
@@ -97,7 +123,10 @@ func TestCures(t *testing.T) {
 func TestTheSameInputGivesTheSameWork(t *testing.T) {
 	blocks := []launch.Dim3{launch.Dim(32, 4), launch.Dim(64, 2), launch.Dim(8, 8), launch.Dim(6, 16)}
 	_, _, first := traced(t, "sweeps/kernels", "mandelbrot", "3=20", []int64{512, 512}, blocks...)
-	if _, _, again := traced(t, "sweeps/kernels", "mandelbrot", "3=20", []int64{512, 512}, blocks...); !reflect.DeepEqual(first, again) {
+	if _, _, again := traced(t, "sweeps/kernels", "mandelbrot", "3=20", []int64{512, 512}, blocks...); !reflect.DeepEqual(
+		first,
+		again,
+	) {
 		t.Error("two traces differ")
 	}
 }
@@ -133,7 +162,14 @@ func FuzzKernels(f *testing.F) {
 			t.Errorf("the demand is %+v", d)
 		}
 		tracer.Cures(l)
-		if _, err := safety.Analyze(context.Background(), safety.Input{Program: program, Binding: binding, Problem: problem}); err != nil {
+		examiner := safety.New(safety.Input{Program: program, Binding: binding})
+		examiner.Examine(l)
+		examiner.FindWrap(l)
+		_, _ = examiner.FromProblem(
+			context.Background(),
+			safety.Query{Extent: problem.Extent, IsExtentGiven: true},
+		) // it may decline
+		if _, err := examiner.FromCurrent(context.Background(), l); err != nil {
 			t.Error(err)
 		}
 	})

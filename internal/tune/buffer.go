@@ -135,7 +135,12 @@ func (b *buffer) overrun() (string, error) {
 	slices.Reverse(before)
 	for i, guard := range [][]byte{after, before} {
 		if reach := int64(len(bytes.TrimRight(guard, string(rune(guardValue))))); reach > 0 {
-			return fmt.Sprintf("it wrote up to %d elements %s %s", (reach-1)/b.ElementBytes()+1, [...]string{"past the end of", "before"}[i], b.name()), nil
+			return fmt.Sprintf(
+				"it wrote up to %d elements %s %s",
+				(reach-1)/b.ElementBytes()+1,
+				[...]string{"past the end of", "before"}[i],
+				b.name(),
+			), nil
 		}
 	}
 	return "", nil

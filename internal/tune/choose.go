@@ -27,7 +27,8 @@ func Choose(all []Prediction, chosen []int, count int) []int {
 			for _, other := range chosen {
 				likeness = max(likeness, math.Exp(-distance(candidate, all[other])/reach))
 			}
-			if score := candidate.TimeUS * (1 + crowding*likeness); (score < least || best < 0) && !slices.Contains(chosen, i) {
+			if score := candidate.TimeUS * (1 + crowding*likeness); (score < least || best < 0) &&
+				!slices.Contains(chosen, i) {
 				best, least = i, score
 			}
 		}

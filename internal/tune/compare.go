@@ -66,7 +66,10 @@ func (w *worker) keepExpected() (uncompared []string, err error) {
 		mismatch, err = w.buffers[i].mismatch(w.Tolerance)
 		if mismatch != "" {
 			w.buffers[i].isUnsteady = true
-			uncompared = append(uncompared, w.buffers[i].name()+" is not comparable: it changes from run to run of one shape")
+			uncompared = append(
+				uncompared,
+				w.buffers[i].name()+" is not comparable: it changes from run to run of one shape",
+			)
 		}
 	}
 	return uncompared, err
@@ -86,7 +89,10 @@ func (w *worker) compare(finding *Finding) error {
 		case err != nil:
 			return err
 		case follows:
-			finding.Uncompared = append(finding.Uncompared, b.name()+" is not comparable: how much of it is written follows the grid")
+			finding.Uncompared = append(
+				finding.Uncompared,
+				b.name()+" is not comparable: how much of it is written follows the grid",
+			)
 		case mismatch != "":
 			finding.Verdict, finding.Detail = Differs, mismatch
 			return nil
@@ -144,7 +150,8 @@ func (b *buffer) mismatch(tolerance float64) (string, error) {
 				continue
 			}
 			got, want := b.value(live[at:]), b.value(wanted[at:])
-			if isFloat && (math.Abs(got-want) <= tolerance*max(min(math.Abs(got), math.Abs(want)), floor) || math.IsNaN(got) && math.IsNaN(want)) {
+			if isFloat &&
+				(math.Abs(got-want) <= tolerance*max(min(math.Abs(got), math.Abs(want)), floor) || math.IsNaN(got) && math.IsNaN(want)) {
 				continue
 			}
 			count++

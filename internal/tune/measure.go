@@ -50,14 +50,22 @@ var errFaulted = errors.New("the kernel faulted")
 
 // Measure runs a job in a child process. After a shape faults, another child goes on with the rest.
 func Measure(ctx context.Context, job Job, options Options) Results {
-	w := watcher{job: job, options: options, Results: Results{Outcomes: slices.Repeat([]Outcome{{Finding: Finding{Verdict: NotRun}}}, len(job.Shapes))}}
+	w := watcher{
+		job:     job,
+		options: options,
+		Results: Results{Outcomes: slices.Repeat([]Outcome{{Finding: Finding{Verdict: NotRun}}}, len(job.Shapes))},
+	}
 	for w.job.Skip = map[int]bool{}; ; {
 		w.Stopped = w.runChild(ctx)
 		if !errors.Is(w.Stopped, errFaulted) {
 			return w.Results
 		}
 		if w.job.Skip[0] {
-			w.Stopped = fmt.Errorf("%w under block %s, with which the others are compared; check the sizes in --args", errFaulted, job.Shapes[0].Block)
+			w.Stopped = fmt.Errorf(
+				"%w under block %s, with which the others are compared; check the sizes in --args",
+				errFaulted,
+				job.Shapes[0].Block,
+			)
 		}
 		if w.job.Skip[0] || len(w.job.Skip) == mostFaults {
 			return w.Results
@@ -128,8 +136,15 @@ func (w *watcher) follow(ctx context.Context, lines <-chan []byte) error {
 		case <-ctx.Done():
 			return ErrInterrupted
 		case <-alarm:
-			w.Outcomes[e.Shape].Verdict, w.Outcomes[e.Shape].Detail = Hangs, fmt.Sprintf("it had not ended after %s", w.options.Patience)
-			return fmt.Errorf("block %s had not ended after %s; if the kernel is only slow, raise --timeout", w.job.Shapes[e.Shape].Block, w.options.Patience)
+			w.Outcomes[e.Shape].Verdict, w.Outcomes[e.Shape].Detail = Hangs, fmt.Sprintf(
+				"it had not ended after %s",
+				w.options.Patience,
+			)
+			return fmt.Errorf(
+				"block %s had not ended after %s; if the kernel is only slow, raise --timeout",
+				w.job.Shapes[e.Shape].Block,
+				w.options.Patience,
+			)
 		case line, open := <-lines:
 			if !open {
 				return fmt.Errorf("the measuring process ended early: %.200s", w.lastWords)

@@ -59,7 +59,14 @@ func (w *worker) finish(err error) {
 	case cuda.IsFault(err):
 		w.send(event{Finding: &Finding{Verdict: Faults, Detail: err.Error()}})
 	case cuda.CodeOf(err) == cuda.OutOfMemory:
-		w.send(event{Failure: fmt.Sprintf("the GPU has too little free memory; each buffer is kept twice, and one that is written three times: %v", err)})
+		w.send(
+			event{
+				Failure: fmt.Sprintf(
+					"the GPU has too little free memory; each buffer is kept twice, and one that is written three times: %v",
+					err,
+				),
+			},
+		)
 	case err != nil:
 		w.send(event{Failure: err.Error()})
 	default:
@@ -145,7 +152,11 @@ func (w *worker) takeTurn(isFirst bool, agrees map[int]bool) error {
 		w.send(event{Finding: &finding})
 		agrees[w.current] = finding.Verdict == Agrees
 		if !agrees[0] {
-			return fmt.Errorf("block %s, with which the others are compared, is itself wrong: %s", w.call.Block, finding.Detail)
+			return fmt.Errorf(
+				"block %s, with which the others are compared, is itself wrong: %s",
+				w.call.Block,
+				finding.Detail,
+			)
 		}
 	}
 	if !agrees[w.current] {

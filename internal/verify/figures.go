@@ -7,6 +7,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/check"
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/resolve"
+	"github.com/gpucfg/gpucfg/internal/spec"
 	"github.com/gpucfg/gpucfg/pkg/devices"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
@@ -17,10 +18,8 @@ func (j *Judge) figures(ctx context.Context, l *resolve.Loaded, device devices.D
 	if err != nil {
 		return nil, false, err
 	}
-	if !c.IsNeverLaunched() {
-		if err := c.Analyze(ctx); err != nil {
-			return nil, false, err
-		}
+	if err := examineCode(ctx, c); err != nil {
+		return nil, false, err
 	}
 	judged := &Judgement{Site: l, Device: device}
 	judged.Notes.Merge(l.BuildNotes(device), c.Notes)
@@ -81,4 +80,40 @@ func Refusals(s check.Subject) ([]check.Finding, error) {
 	s.Constraints, s.Extent, s.When, s.Asserts = nil, nil, nil, nil
 	ruled, err := check.Run(s)
 	return slices.DeleteFunc(ruled.Findings, func(f check.Finding) bool { return f.Verdict != check.Refused }), err
+}
+
+// Faults returns the errors that check finds in a launch at one size, but for those that the site waives.
+func Faults(
+	ctx context.Context,
+	open *resolve.Case,
+	at resolve.Point,
+	block, grid launch.Dim3,
+) (all []check.Finding, err error) {
+	origin := diag.Origin{Position: open.Site.Position}
+	c, err := open.Site.With(func(s *spec.Spec) {
+		s.Block, s.Grid = spec.StatedDims(
+			"block",
+			origin,
+			launch.Given(block),
+		), spec.StatedDims(
+			"grid",
+			origin,
+			launch.Given(grid),
+		)
+	}).Case(open.Device, resolve.Binding{At: at})
+	if err != nil {
+		return nil, err
+	}
+	if err := examineCode(ctx, c); err != nil {
+		return nil, err
+	}
+	if c.DynamicSmem == nil {
+		c.UsedSmem = 0 // A sweep takes it from the code.
+	}
+	c.Code = nil // No fix is wanted.
+	ruled, err := check.Run(c.Subject)
+	return slices.DeleteFunc(
+		ruled.Findings,
+		func(f check.Finding) bool { return !f.Verdict.Fails() || c.Site.Waiver(f.Rule) != nil },
+	), err
 }

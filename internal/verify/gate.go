@@ -35,8 +35,12 @@ func NewGates(cases []*resolve.Case) (all []Gate) {
 // Objection says which assertion a launch breaks, at this size or anywhere in the ranges. Its Code is empty for none.
 func (g Gate) Objection(l launch.Launch) (diag.Note, error) {
 	c := g.open
-	if happens, err := c.When.Eval(resolve.ShapeSlots(l.Grid, l.Block)); err == nil && happens.Sign() == 0 && resolve.HasSlots(c.When) {
-		return diag.Note{Code: "never-launched", Message: "the launch would not happen: " + words.Printable(c.Site.Spec.When.Text)}, nil
+	if happens, err := c.When.Eval(resolve.ShapeSlots(l.Grid, l.Block)); err == nil && happens.Sign() == 0 &&
+		resolve.HasSlots(c.When) {
+		return diag.Note{
+			Code:    "never-launched",
+			Message: "the launch would not happen: " + words.Printable(c.Site.Spec.When.Text),
+		}, nil
 	}
 	if c.Site.Waiver(assertRule) != nil {
 		return diag.Note{}, nil
@@ -53,7 +57,10 @@ func (g Gate) Objection(l launch.Launch) (diag.Note, error) {
 			}
 		}
 		if broken.Sign() != 0 || where != "" {
-			return diag.Note{Code: assertRule, Message: "the assertion does not hold" + where + ": " + words.Printable(assert.Text)}, nil
+			return diag.Note{
+				Code:    assertRule,
+				Message: "the assertion does not hold" + where + ": " + words.Printable(assert.Text),
+			}, nil
 		}
 	}
 	return diag.Note{}, nil
@@ -76,7 +83,8 @@ func (g Gate) firstFailure(index int, block launch.Dim3) (string, error) {
 		return "", err
 	}
 	// What cannot be decided makes a launch unknown, not wrong.
-	if w, err := ranged.Space.First(formula.And(ranged.When, formula.Not(ranged.Asserts[index].Holds))); err == nil && w.Found {
+	if w, err := ranged.Space.First(formula.And(ranged.When, formula.Not(ranged.Asserts[index].Holds))); err == nil &&
+		w.Found {
 		where = " at " + ranged.PointAt(w.Values).String()
 	}
 	g.overRanges[key] = where

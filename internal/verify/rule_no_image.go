@@ -12,8 +12,15 @@ import (
 
 func noImage() siteRule {
 	return siteRule{Rule{
-		check.Rule{Name: "no-image", Severity: check.Error, Summary: "The build must have machine code or PTX that runs on the GPU."},
-		check.Example{"{gpu: t4, grid: 200, block: 256, from: k-sm80.ptx}", "{gpu: t4, grid: 200, block: 256, from: k-sm75.ptx}"},
+		check.Rule{
+			Name:     "no-image",
+			Severity: check.Error,
+			Summary:  "The build must have machine code or PTX that runs on the GPU.",
+		},
+		check.Example{
+			"{gpu: t4, grid: 200, block: 256, from: k-sm80.ptx}",
+			"{gpu: t4, grid: 200, block: 256, from: k-sm75.ptx}",
+		},
 	}, findMissingImage}
 }
 

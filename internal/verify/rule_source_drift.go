@@ -12,7 +12,11 @@ const maxSourceBytes = 64 << 20
 
 func sourceDrift() siteRule {
 	return siteRule{Rule{
-		check.Rule{Name: "source-drift", Severity: check.Error, Summary: "The source must still hold each text of source_contains."},
+		check.Rule{
+			Name:     "source-drift",
+			Severity: check.Error,
+			Summary:  "The source must still hold each text of source_contains.",
+		},
 		check.Example{
 			"{grid: 200, block: 256, source: k.cu, source_contains: threads = 256}",
 			"{grid: 400, block: 128, source: k.cu, source_contains: threads = 128}",
@@ -33,8 +37,16 @@ func (j *Judge) findDrift(judged *Judgement) (found []Finding) {
 				fmt.Sprintf("the source cannot be read: %v", err), "correct source, which is relative to the launch file")}
 		}
 		if !containsWhole(source, squeezed(wanted.Text)) {
-			found = append(found, fileFinding(check.Wrong, wanted.Position,
-				fmt.Sprintf("%s no longer contains %q", path, wanted.Text), "bring this launch and source_contains into line with the code"))
+			found = append(found, fileFinding(
+				check.Wrong,
+				wanted.Position,
+				fmt.Sprintf(
+					"%s no longer contains %q",
+					path,
+					wanted.Text,
+				),
+				"bring this launch and source_contains into line with the code",
+			))
 		}
 	}
 	return found
@@ -65,7 +77,8 @@ func containsWhole(text, part string) bool {
 		}
 		start += at
 		end := start + len(part)
-		if (start == 0 || !isWordByte(text[start-1]) || !isWordByte(part[0])) && (end == len(text) || !isWordByte(text[end]) || !isWordByte(part[len(part)-1])) {
+		if (start == 0 || !isWordByte(text[start-1]) || !isWordByte(part[0])) &&
+			(end == len(text) || !isWordByte(text[end]) || !isWordByte(part[len(part)-1])) {
 			return true
 		}
 	}

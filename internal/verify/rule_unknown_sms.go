@@ -10,7 +10,11 @@ import (
 
 func unknownSMs() siteRule {
 	return siteRule{Rule{
-		check.Rule{Name: "unknown-sms", Severity: check.Warning, Summary: "A verdict must not rest on an SM count that is not known."},
+		check.Rule{
+			Name:     "unknown-sms",
+			Severity: check.Warning,
+			Summary:  "A verdict must not rest on an SM count that is not known.",
+		},
 		check.Example{"{cc: 8.6, grid: sms / 32, block: 256}", "{gpu: rtx-3090, grid: sms / 32, block: 256}"},
 	}, findUnknownSMs}
 }
@@ -26,7 +30,12 @@ func findUnknownSMs(_ *Judge, judged *Judgement) []Finding {
 	case len(judged.Site.Fleet.Known.ProductsOf(device.CC)) == 0:
 		why = fmt.Sprintf("a formula uses sms, but no product of cc %s is known", device.CC)
 	case slices.Min(verdicts) != slices.Max(verdicts):
-		why = fmt.Sprintf("the verdict depends on sms, and cc %s products have %d to %d SMs", device.CC, device.MinSMs.Or(0), device.MaxSMs.Or(0))
+		why = fmt.Sprintf(
+			"the verdict depends on sms, and cc %s products have %d to %d SMs",
+			device.CC,
+			device.MinSMs.Or(0),
+			device.MaxSMs.Or(0),
+		)
 	default:
 		return nil
 	}

@@ -23,7 +23,8 @@ func reportUnusedWaivers(all []*Judgement) {
 	isUsed, firstHolder := map[site.Waiver]bool{}, map[site.Waiver]diag.Position{}
 	for _, judged := range all {
 		for _, w := range judged.Site.Waivers {
-			isUsed[w] = isUsed[w] || w.Rule == name || slices.ContainsFunc(judged.Findings, func(f Finding) bool { return f.Rule == w.Rule })
+			isUsed[w] = isUsed[w] || w.Rule == name ||
+				slices.ContainsFunc(judged.Findings, func(f Finding) bool { return f.Rule == w.Rule })
 			firstHolder[w] = cmp.Or(firstHolder[w], judged.Site.Position)
 		}
 	}

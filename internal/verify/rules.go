@@ -32,7 +32,10 @@ func (r siteRule) apply(j *Judge, all []*Judgement) {
 
 // finding is one of a rule about sites, whose severity follows from its verdict.
 func finding(verdict check.Verdict, at diag.Position, message, fix string) Finding {
-	f := Finding{Finding: check.Finding{Severity: check.Warning, Verdict: verdict, Message: message, Fix: diag.Fix{Text: fix}}, Position: at}
+	f := Finding{
+		Finding:  check.Finding{Severity: check.Warning, Verdict: verdict, Message: message, Fix: diag.Fix{Text: fix}},
+		Position: at,
+	}
 	if verdict.Fails() {
 		f.Severity = check.Error
 	}

@@ -27,12 +27,21 @@ func (j *Judge) onEachSMCount(ctx context.Context, l *resolve.Loaded, device dev
 		}
 		trials = append(trials, judged)
 	}
-	merged := &Judgement{Site: l, Device: device, Launch: trials[0].Launch, Findings: mergeFindings(trials), Notes: mergeNotes(trials)}
+	merged := &Judgement{
+		Site:     l,
+		Device:   device,
+		Launch:   trials[0].Launch,
+		Findings: mergeFindings(trials),
+		Notes:    mergeNotes(trials),
+	}
 	for _, trial := range trials {
 		merged.smVerdicts = append(merged.smVerdicts, trial.Verdict)
 	}
 	if hasProducts {
-		merged.Notes.Add(diag.EachSMCount, "A formula uses sms, so the SM count of each product was tried; the figures shown are for the stand-in's.")
+		merged.Notes.Add(
+			diag.EachSMCount,
+			"A formula uses sms, so the SM count of each product was tried; the figures shown are for the stand-in's.",
+		)
 	}
 	return merged, nil
 }
@@ -42,7 +51,10 @@ func mergeFindings(trials []*Judgement) (merged []Finding) {
 	for _, trial := range trials {
 		earlier := merged
 		for _, f := range trial.Findings {
-			if slices.ContainsFunc(earlier, func(other Finding) bool { return other.Rule == f.Rule && other.Severity == f.Severity }) {
+			if slices.ContainsFunc(
+				earlier,
+				func(other Finding) bool { return other.Rule == f.Rule && other.Severity == f.Severity },
+			) {
 				continue
 			}
 			lacksIt := func(t *Judgement) bool {

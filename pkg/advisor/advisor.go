@@ -85,9 +85,19 @@ func (r Request) validate() error {
 }
 
 func (s *sweep) candidate(e *entry) Candidate {
-	c := Candidate{Block: e.plan.block, Loss: e.loss, Tied: e.tied, Worst: e.worst, Reasons: s.reasons(e)}
+	c := Candidate{
+		Block:     e.plan.block,
+		Loss:      e.loss,
+		Tied:      e.tied,
+		IsCurrent: e.plan.isCurrent,
+		Worst:     e.worst,
+		Reasons:   s.reasons(e),
+	}
 	for _, trial := range e.trials {
-		c.Outcomes = append(c.Outcomes, Outcome{Kernel: trial.kernel, Launch: trial.launch, Result: trial.results[0], Loss: trial.loss})
+		c.Outcomes = append(
+			c.Outcomes,
+			Outcome{Kernel: trial.kernel, Launch: trial.launch, Result: trial.results[0], Loss: trial.loss},
+		)
 	}
 	return c
 }

@@ -15,6 +15,9 @@ type plan struct {
 	// A grid-stride grid is capped at perSM blocks for each SM, or at waves
 	// times the resident blocks. Both are 0 for a grid that covers the problem.
 	perSM, waves int64
+	// moreGrid counts from 1 among those of Target.MoreGrids.
+	moreGrid  int
+	isCurrent bool
 }
 
 var (
@@ -27,16 +30,33 @@ var (
 	roundBlocks = []int64{100, 250, 500, 1000}
 )
 
-// usualPlans returns the shapes that were asked for, or else the sweep.
-func (r Request) usualPlans() []plan {
+// usualPlans returns the launch in use, and the shapes that were asked for or else the sweep.
+func (r Request) usualPlans() (plans []plan) {
+	if current, given := r.Targets[0].Current.Get(); given {
+		plans = append(plans, plan{block: current.Block, isCurrent: true})
+	}
+	for _, shape := range r.Shapes {
+		plans = append(plans, plan{block: shape.Block, grid: shape.Grid})
+	}
 	if len(r.Shapes) > 0 {
-		var plans []plan
-		for _, shape := range r.Shapes {
-			plans = append(plans, plan{block: shape.Block, grid: shape.Grid})
-		}
 		return plans
 	}
-	return r.plans(r.isUsual)
+	plans = append(plans, r.plans(r.isUsual)...)
+	for _, block := range r.Targets[0].Blocks {
+		if r.suitsPins(block) {
+			plans = append(plans, r.withGrids(block)...)
+		}
+	}
+	return plans
+}
+
+func (r Request) suitsPins(block launch.Dim3) bool {
+	for axis, pin := range r.Pinned {
+		if side := block.Array()[axis]; pin.Or(side) != side {
+			return false
+		}
+	}
+	return true
 }
 
 func (r Request) isUsual(block launch.Dim3) bool {
@@ -108,6 +128,11 @@ func (r Request) mostThreads() int64 {
 // withGrids returns a plan for each grid worth trying with block.
 func (r Request) withGrids(block launch.Dim3) []plan {
 	plans := []plan{{block: block}}
+	if more := r.Targets[0].MoreGrids; more != nil {
+		for i := range more(block) {
+			plans = append(plans, plan{block: block, moreGrid: i + 1})
+		}
+	}
 	if !slices.ContainsFunc(r.Targets, func(t Target) bool { return t.Problem.GridStride && t.Grid == nil }) {
 		return plans
 	}

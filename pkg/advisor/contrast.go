@@ -35,7 +35,13 @@ func (s *sweep) contrast(loser, best *entry) string {
 	if len(b.kinds) > 1 {
 		amount += " at " + string(b.kinds[kind]) + " work"
 	}
-	return fmt.Sprintf("A block of %s would %s%s: %s.", s.name(loser, best), amount, s.on(target), b.cause(worse, better, b.kinds[kind]))
+	return fmt.Sprintf(
+		"A block of %s would %s%s: %s.",
+		s.name(loser, best),
+		amount,
+		s.on(target),
+		b.cause(worse, better, b.kinds[kind]),
+	)
 }
 
 // cause returns the plainest difference between two launches that explains the slower one.
@@ -60,9 +66,16 @@ func (b *bench) cause(worse, better side, kind sim.Kind) string {
 	case b.overhang(worse) > b.overhang(better)+0.05:
 		return fmt.Sprintf("%s of its threads fall outside the problem", words.Percent(b.overhang(worse)))
 	case worse.Waves > 1 && worse.Occupancy.Occupancy < better.Occupancy.Occupancy:
-		return fmt.Sprintf("%s would cap occupancy at %s", limiters(worse.Occupancy), words.Percent(worse.Occupancy.Occupancy))
+		return fmt.Sprintf(
+			"%s would cap occupancy at %s",
+			limiters(worse.Occupancy),
+			words.Percent(worse.Occupancy.Occupancy),
+		)
 	case worse.Waves <= 1 && total(worse.Grid)*total(worse.Block) < 0.9*total(better.Grid)*total(better.Block):
-		return fmt.Sprintf("only %s warps share the work, too few to hide latency", roughly(total(worse.Grid)*warps(threads)))
+		return fmt.Sprintf(
+			"only %s warps share the work, too few to hide latency",
+			roughly(total(worse.Grid)*warps(threads)),
+		)
 	case worse.Waves < fewWaves && b.busiest(worse) > b.busiest(better):
 		return fmt.Sprintf("the busiest SM gets %.0f warps, not %.0f", b.busiest(worse), b.busiest(better))
 	case threads > better.Block.Count() && worse.Waves > 1:

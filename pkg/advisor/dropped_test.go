@@ -17,7 +17,11 @@ func TestDroppedGivesReasonsAndNamesNoFlags(t *testing.T) {
 	t4, _ := db.ByName("t4")
 	advice, err := advisor.Suggest(t.Context(), advisor.Request{
 		Targets: []advisor.Target{{Device: t4[0], Problem: launch.Problem{Extent: []int64{1 << 20}}}},
-		Shapes:  []advisor.Shape{{Block: launch.Dim(256)}, {Block: launch.Dim(2048)}, {Block: launch.Dim(64), Grid: launch.Given(launch.Dim(1))}},
+		Shapes: []advisor.Shape{
+			{Block: launch.Dim(256)},
+			{Block: launch.Dim(2048)},
+			{Block: launch.Dim(64), Grid: launch.Given(launch.Dim(1))},
+		},
 	})
 	if err != nil || len(advice.Dropped) != 2 || advice.Refusals[0].Shape.Block != launch.Dim(2048) {
 		t.Fatalf("%+v, %v", advice, err)

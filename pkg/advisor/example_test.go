@@ -31,7 +31,9 @@ func ExampleSuggest() {
 
 func ExampleSuggest_nothingLegal() {
 	advice := must(advisor.Suggest(context.Background(), advisor.Request{
-		Targets: []advisor.Target{{Device: gpu("t4"), Problem: launch.Problem{Extent: []int64{3e9}, IndexType: launch.Int32}}},
+		Targets: []advisor.Target{
+			{Device: gpu("t4"), Problem: launch.Problem{Extent: []int64{3e9}, IndexType: launch.Int32}},
+		},
 	}))
 	fmt.Println(len(advice.Candidates), advice.Obstacles[0].Code)
 	// Output: 0 index-overflow

@@ -87,7 +87,8 @@ func (s *sweep) explain(r refusal) ([]Reason, error) {
 		}
 		ownGrid := b.Grid == nil && !r.plan.grid.IsGiven() && finding.Key == "grid"
 		// The advisor's own grid is empty only because the block is, and one cure serves all its axes.
-		if ownGrid && (l.Block.Count() == 0 || slices.ContainsFunc(reasons, func(r Reason) bool { return r.Code == finding.Rule })) {
+		if ownGrid &&
+			(l.Block.Count() == 0 || slices.ContainsFunc(reasons, func(r Reason) bool { return r.Code == finding.Rule })) {
 			continue
 		}
 		fix := finding.Fix.Text
@@ -99,7 +100,10 @@ func (s *sweep) explain(r refusal) ([]Reason, error) {
 		case finding.Rule == "dynamic-smem" && finding.Fix.OptsIn:
 			fix += hint(", and say so with --max-dynamic-smem")
 		}
-		reasons = append(reasons, Reason{finding.Rule, s.where(r) + ": " + sentence(finding.Message) + " Fix: " + sentence(fix)})
+		reasons = append(
+			reasons,
+			Reason{finding.Rule, s.where(r) + ": " + sentence(finding.Message) + " Fix: " + sentence(fix)},
+		)
 	}
 	return reasons, nil
 }
@@ -116,7 +120,9 @@ func (t *Target) gridCure(fix string, audience diag.Audience) string {
 	case !launch.Dim(t.Problem.Extent...).Total().IsInt64():
 		return loop
 	case t.Problem.LayoutOrDefault() == launch.Axes && !t.Launch.Cooperative:
-		return "put the long axis first, number the elements in one line" + audience.Hint(" (--layout flat)") + ", or " + loop
+		return "put the long axis first, number the elements in one line" + audience.Hint(
+			" (--layout flat)",
+		) + ", or " + loop
 	default:
 		return loop + ", or give each thread more elements" + audience.Hint(" (--per-thread)")
 	}

@@ -80,8 +80,17 @@ func TestEverySuggestionPassesCheckAndCoversTheProblem(t *testing.T) {
 			if verdict != check.OK || !covers(l, target.Problem) {
 				t.Errorf("%s %+v: %+v is %s, or misses elements", device.ID, target.Problem, l, verdict)
 			}
-			if !(c.Loss >= 1) || c.Tied != (c.Loss <= 1.02) || rank == 0 && !c.Tied || len(c.Reasons) < 2 || len(c.Reasons) > 4 {
-				t.Errorf("%s %+v: rank %d has loss %g, tied %t, %d reasons", device.ID, target.Problem, rank, c.Loss, c.Tied, len(c.Reasons))
+			if !(c.Loss >= 1) || c.Tied != (c.Loss <= 1.02) || rank == 0 && !c.Tied || len(c.Reasons) < 2 ||
+				len(c.Reasons) > 4 {
+				t.Errorf(
+					"%s %+v: rank %d has loss %g, tied %t, %d reasons",
+					device.ID,
+					target.Problem,
+					rank,
+					c.Loss,
+					c.Tied,
+					len(c.Reasons),
+				)
 			}
 		}
 	}
@@ -101,7 +110,10 @@ func TestABlockStaysInsideItsTile(t *testing.T) {
 
 func BenchmarkSuggest(b *testing.B) {
 	for _, extent := range [][]int64{{16e6}, {1e15}, {4000, 4000}, {384, 384, 384}} {
-		request := advisor.Request{Targets: []advisor.Target{{Device: gpu("rtx-3090"), Problem: launch.Problem{Extent: extent}}}, Top: 5}
+		request := advisor.Request{
+			Targets: []advisor.Target{{Device: gpu("rtx-3090"), Problem: launch.Problem{Extent: extent}}},
+			Top:     5,
+		}
 		b.Run(launch.Dim(extent...).String(), func(b *testing.B) {
 			for b.Loop() {
 				must(advisor.Suggest(b.Context(), request))

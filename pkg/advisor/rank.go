@@ -39,6 +39,10 @@ func (s *sweep) rank() {
 	if !ownWork {
 		demoteRepeats(s.tied())
 	}
+	if at := slices.IndexFunc(s.tied(), func(e *entry) bool { return e.plan.isCurrent && leads(e) }); at > 0 {
+		current := s.entries[at]
+		s.entries = slices.Insert(slices.Delete(s.entries, at, at+1), 0, current)
+	}
 }
 
 // demoteRepeats moves each block's further grids behind the other blocks, so

@@ -58,8 +58,17 @@ func (s *sweep) on(target int) string {
 func (s *sweep) occupancyReason(e *entry) Reason {
 	b, t := s.benches[e.worst], e.trials[e.worst]
 	resident := t.results[0].Occupancy
-	message := fmt.Sprintf("An SM%s holds %s: %d of its %d warps, %s occupancy", s.on(e.worst),
-		words.Plural(resident.BlocksPerSM, "block"), resident.WarpsPerSM, b.Device.MaxThreadsPerSM/launch.WarpSize, words.Percent(resident.Occupancy))
+	message := fmt.Sprintf(
+		"An SM%s holds %s: %d of its %d warps, %s occupancy",
+		s.on(e.worst),
+		words.Plural(
+			resident.BlocksPerSM,
+			"block",
+		),
+		resident.WarpsPerSM,
+		b.Device.MaxThreadsPerSM/launch.WarpSize,
+		words.Percent(resident.Occupancy),
+	)
 	if resident.Occupancy < 1 {
 		message += ", limited by " + limiters(resident)
 	}
@@ -83,20 +92,38 @@ func (s *sweep) gridReason(e *entry) (Reason, bool) {
 	b, t := s.benches[e.worst], e.trials[e.worst]
 	grid, waves := t.launch.Grid, t.results[0].Waves
 	blocks := words.BigPlural(grid.Total(), "block")
-	ownGrid := b.Grid == nil && !e.plan.grid.IsGiven()
+	ownGrid := b.Grid == nil && !e.plan.grid.IsGiven() && !e.plan.isCurrent && e.plan.moreGrid == 0
 	switch {
 	case ownGrid && b.Problem.GridStride && b.Launch.Cooperative && b.Device.MinSMs.Or(b.Device.SMs) < b.Device.SMs:
-		return Reason{"grid-stride", fmt.Sprintf("A cooperative grid must be resident at once, and its %s fit a product with only %d SMs.",
-			blocks, b.Device.MinSMs.Or(0))}, true
+		return Reason{
+			"grid-stride",
+			fmt.Sprintf("A cooperative grid must be resident at once, and its %s fit a product with only %d SMs.",
+				blocks, b.Device.MinSMs.Or(0)),
+		}, true
 	case ownGrid && b.Problem.GridStride && grid != b.coveringGrid(e.plan.block):
 		perThread := total(launch.Dim(b.Problem.Extent...)) / (total(grid) * total(e.plan.block))
-		return Reason{"grid-stride", fmt.Sprintf("The grid is capped at %s, %s on %d SMs; each thread loops over about %s elements.",
-			blocks, waveCount(waves), b.Device.SMs, roughly(perThread))}, true
+		return Reason{
+			"grid-stride",
+			fmt.Sprintf("The grid is capped at %s, %s on %d SMs; each thread loops over about %s elements.",
+				blocks, waveCount(waves), b.Device.SMs, roughly(perThread)),
+		}, true
 	case ownGrid && b.Problem.LayoutOrDefault() == launch.Flat && grid.Rank() > b.Launch.Cluster.Or(one).Rank():
-		return Reason{"folded-grid", fmt.Sprintf("The grid's x is limited to %s, so its %s are folded into %dD. That costs no time.",
-			words.Count(b.Device.MaxGrid.X), blocks, grid.Rank())}, true
+		return Reason{
+			"folded-grid",
+			fmt.Sprintf("The grid's x is limited to %s, so its %s are folded into %dD. That costs no time.",
+				words.Count(b.Device.MaxGrid.X), blocks, grid.Rank()),
+		}, true
 	case grid.Count() < b.Device.SMs:
-		return Reason{"waves", fmt.Sprintf("The grid has only %s%s, so work reaches %d of %d SMs.", blocks, s.on(e.worst), grid.Count(), b.Device.SMs)}, true
+		return Reason{
+			"waves",
+			fmt.Sprintf(
+				"The grid has only %s%s, so work reaches %d of %d SMs.",
+				blocks,
+				s.on(e.worst),
+				grid.Count(),
+				b.Device.SMs,
+			),
+		}, true
 	default:
 		return Reason{"waves", fmt.Sprintf("Its %s run in %s on %d SMs.", blocks, waveCount(waves), b.Device.SMs)}, false
 	}
@@ -140,7 +167,7 @@ func (s *sweep) tieReason() (Reason, bool) {
 		names = append(names[:namedTies], fmt.Sprintf("%d more", len(names)-namedTies))
 	}
 	message := "It is tied, within 2%, with " + words.List(names, "and")
-	if s.benches[0].Work == nil {
+	if s.benches[0].Work == nil && !tied[0].plan.isCurrent {
 		message += "; the familiar size wins"
 	}
 	return Reason{"tie", message + "."}, true

@@ -51,6 +51,12 @@ type Target struct {
 	// Grid, if set, gives the grid of each block, and the advisor keeps it.
 	// Problem.Extent may then be empty.
 	Grid func(block launch.Dim3) (launch.Dim3, error)
+	// Current is the launch in use, which needs its grid. It is always tried, and wins a tie. All targets or none must have one.
+	Current launch.Optional[Shape]
+	// Blocks are tried besides those of the sweep.
+	Blocks []launch.Dim3
+	// MoreGrids, if set, gives further grids to try with each block of the sweep: as many for every block.
+	MoreGrids func(block launch.Dim3) []launch.Dim3
 	// Adjust, if set, fills in figures that depend on the grid or the block,
 	// such as shared memory for each thread.
 	Adjust func(*launch.Kernel, *launch.Launch) error
@@ -103,6 +109,8 @@ type Candidate struct {
 	Loss float64
 	// Tied is true within 2% of the least Loss.
 	Tied bool
+	// IsCurrent marks the launch in use.
+	IsCurrent bool
 	// Outcomes follow the request's targets, and Worst is the one with the most loss.
 	Outcomes []Outcome
 	Worst    int

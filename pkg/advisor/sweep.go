@@ -135,6 +135,12 @@ func (s *sweep) try(p plan) (*entry, error) {
 // setUp returns the kernel and the launch that a plan means on this target.
 func (b *bench) setUp(p plan) (trial, error) {
 	grid, given := p.grid.Get()
+	if current, _ := b.Current.Get(); p.isCurrent {
+		grid, given = current.Grid.Get()
+	}
+	if p.moreGrid > 0 && b.MoreGrids != nil {
+		grid, given = b.MoreGrids(p.block)[p.moreGrid-1], true
+	}
 	if given {
 		return b.adjusted(grid, p.block)
 	}

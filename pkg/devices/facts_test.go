@@ -102,12 +102,16 @@ func TestWhatIsNotKnownSaysSo(t *testing.T) {
 		if dev.Verified == slices.Contains([]string{"2.0", "2.1", "10.7"}, cc) {
 			t.Errorf("%s: Verified is %v", cc, dev.Verified)
 		}
-		if _, known := dev.Figure("max_cluster_non_portable"); known == slices.Contains([]string{"10.3", "10.7", "12.0", "12.1"}, cc) {
+		if _, known := dev.Figure("max_cluster_non_portable"); known == slices.Contains(
+			[]string{"10.3", "10.7", "12.0", "12.1"},
+			cc,
+		) {
 			t.Errorf("%s: the non-portable cluster limit is known: %v", cc, known)
 		}
 		hasProducts := len(db.ProductsOf(dev.CC)) > 0
 		standIn := one(t, db, dev.StandIn)
-		if dev.IsProduct || dev.SMs != standIn.SMs || dev.MinSMs.IsGiven() != hasProducts || (standIn.CC == dev.CC) != hasProducts {
+		if dev.IsProduct || dev.SMs != standIn.SMs || dev.MinSMs.IsGiven() != hasProducts ||
+			(standIn.CC == dev.CC) != hasProducts {
 			t.Errorf("%s: stand-in %s, %d SMs, from %v", cc, dev.StandIn, dev.SMs, dev.MinSMs)
 		}
 	}

@@ -49,7 +49,10 @@ type entry struct {
 
 func load(before *Database, fileName string, text []byte, isBuiltin bool) (*Database, error) {
 	l := loader{
-		Reader: yamlfile.Reader{FileName: fileName, MostValues: mostValues}, before: before, db: before.clone(), isBuiltin: isBuiltin,
+		Reader: yamlfile.Reader{
+			FileName:   fileName,
+			MostValues: mostValues,
+		}, before: before, db: before.clone(), isBuiltin: isBuiltin,
 		timingNames:       before.timingNames(),
 		capabilityEntries: map[Capability]*entry{}, productEntries: map[string]*entry{},
 	}
@@ -148,7 +151,12 @@ func (l *loader) readVersion(sections []pair) bool {
 		}
 		version, ok := parseNumber(section.Value.Value)
 		if ok && version > formatVersion {
-			l.Failf(section.Value, "the file has format version %v and this gpucfg reads version %d; upgrade gpucfg", version, formatVersion)
+			l.Failf(
+				section.Value,
+				"the file has format version %v and this gpucfg reads version %d; upgrade gpucfg",
+				version,
+				formatVersion,
+			)
 			return false
 		}
 		if version != formatVersion {

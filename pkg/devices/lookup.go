@@ -73,7 +73,11 @@ func (db *Database) capabilitiesNamed(item string) ([]Device, error) {
 
 func (db *Database) unknownCapability(item, spelling string) error {
 	if ids := db.matchProducts(item); len(ids) > 0 {
-		return fmt.Errorf("%s is a GPU, not a compute capability; its capability is %s", yamlfile.Quote(item), db.products[ids[0]].cc)
+		return fmt.Errorf(
+			"%s is a GPU, not a compute capability; its capability is %s",
+			yamlfile.Quote(item),
+			db.products[ids[0]].cc,
+		)
 	}
 	return fmt.Errorf("unknown compute capability %s%s", yamlfile.Quote(spelling), db.capabilityHint(spelling))
 }

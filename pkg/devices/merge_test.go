@@ -143,7 +143,9 @@ func TestMergeRefuses(t *testing.T) {
 }
 
 func TestMergeReportsEachProblemOnce(t *testing.T) {
-	err := builtin(t).Merge("f.yaml", []byte("products:\n  a: {like: b}\n  b: {like: t4, sms: -1}\ncapabilities:\n  13.0: {like: 1.0}\n  14.0: {like: 13.0}\n"))
+	err := builtin(
+		t,
+	).Merge("f.yaml", []byte("products:\n  a: {like: b}\n  b: {like: t4, sms: -1}\ncapabilities:\n  13.0: {like: 1.0}\n  14.0: {like: 13.0}\n"))
 	lines := strings.Split(fmt.Sprint(err), "\n")
 	if len(lines) != 2 || !strings.HasPrefix(lines[0], "f.yaml:3:22: ") || !strings.HasPrefix(lines[1], "f.yaml:5:16: ") {
 		t.Errorf("got %v", err)
@@ -154,9 +156,14 @@ func TestMergeReportsEachProblemOnce(t *testing.T) {
 func checkUsable(t *testing.T, db *devices.Database, text string) {
 	t.Helper()
 	for _, dev := range append(db.Capabilities(), db.Products()...) {
-		kernel := launch.Kernel{Regs: launch.Given[int64](1), Barriers: launch.Given[int64](1), Carveout: launch.Given[int64](0)}
+		kernel := launch.Kernel{
+			Regs:     launch.Given[int64](1),
+			Barriers: launch.Given[int64](1),
+			Carveout: launch.Given[int64](0),
+		}
 		result, err := occupancy.Compute(dev, kernel, launch.WarpSize, dev.SmemPerBlock)
-		if err != nil || result.BlocksPerSM < 1 || dev.SMs < 1 || dev.ClockMHz <= 0 || dev.BandwidthGBs <= 0 || dev.L2Bytes < 1 {
+		if err != nil || result.BlocksPerSM < 1 || dev.SMs < 1 || dev.ClockMHz <= 0 || dev.BandwidthGBs <= 0 ||
+			dev.L2Bytes < 1 {
 			t.Fatalf("%s is accepted, but %s is unusable: %+v, %v", text, dev.ID, result, err)
 		}
 	}

@@ -65,7 +65,8 @@ func isVariant(word string) bool {
 	if size, ok := strings.CutSuffix(word, "gb"); ok {
 		return isDigits(size)
 	}
-	return slices.Contains([]string{"pcie", "sxm", "nvl", "hbm", "blackwell", "workstation"}, withoutGeneration(word)) && word != "nvl72"
+	return slices.Contains([]string{"pcie", "sxm", "nvl", "hbm", "blackwell", "workstation"}, withoutGeneration(word)) &&
+		word != "nvl72"
 }
 
 // withoutGeneration makes sxm of sxm4.
@@ -90,7 +91,10 @@ func (db *Database) matchProducts(text string) []string {
 		typed.covers,
 	}
 	for _, matches := range readings {
-		ids := slices.DeleteFunc(slices.Clone(db.productOrder), func(id string) bool { return !matches(id, db.products[id]) })
+		ids := slices.DeleteFunc(
+			slices.Clone(db.productOrder),
+			func(id string) bool { return !matches(id, db.products[id]) },
+		)
 		if len(ids) > 0 {
 			return ids
 		}

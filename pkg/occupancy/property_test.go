@@ -41,7 +41,9 @@ func forSamples(t *testing.T, holds func(sample) bool) {
 		dev := all[cc]
 		for range 1000 {
 			s := sample{&dev, launch.Kernel{
-				Regs: maybe(270), StaticSmem: maybe(52000), Barriers: maybe(17), Carveout: maybe(100), MaxDynamicSmem: maybe(240000),
+				Regs: maybe(
+					270,
+				), StaticSmem: maybe(52000), Barriers: maybe(17), Carveout: maybe(100), MaxDynamicSmem: maybe(240000),
 			}, random.Int64N(1100), maybe(120000).Or(0)}
 			if !holds(s) {
 				t.Fatalf("fails on %s for %+v", cc, s)
@@ -107,7 +109,8 @@ func TestAGainIsRealAndNoneIsMissed(t *testing.T) {
 		gain, ok := occupancy.NearestGain(*s.dev, s.kernel, s.threads, s.smem)
 		if !ok {
 			tied := before.LimitedBy()
-			return before.BlocksPerSM > 0 && (slices.Contains(tied, occupancy.Warps) || slices.Contains(tied, occupancy.Blocks))
+			return before.BlocksPerSM > 0 &&
+				(slices.Contains(tied, occupancy.Warps) || slices.Contains(tied, occupancy.Blocks))
 		}
 		if regs, changed := gain.Regs.Get(); changed {
 			milder := gain

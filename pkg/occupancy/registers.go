@@ -26,7 +26,8 @@ func blocksByRegisters(limits *devices.Limits, regs, threads int64) int64 {
 		return unlimited
 	}
 	perWarp, warps := roundUp(regs*launch.WarpSize, limits.RegAllocUnit), warpsOf(threads)
-	if limits.RegCheckPartitions > limits.SMPartitions && blocksInPartitions(limits, limits.RegCheckPartitions, perWarp, warps) == 0 {
+	if limits.RegCheckPartitions > limits.SMPartitions &&
+		blocksInPartitions(limits, limits.RegCheckPartitions, perWarp, warps) == 0 {
 		return 0
 	}
 	return blocksInPartitions(limits, limits.SMPartitions, perWarp, warps)

@@ -32,7 +32,11 @@ func TestMessagesNameNoFlags(t *testing.T) {
 			Problem: launch.Problem{Extent: []int64{pick(1000, 1<<33)}[:pick(0, 1, 1)]},
 		}
 		if i%3 > 0 {
-			request.Code = preflight.Code{PTX: ptx, Kernel: kernels[random.IntN(len(kernels))], Args: []string{"", "", "", "9=1"}[i%4]}
+			request.Code = preflight.Code{
+				PTX:    ptx,
+				Kernel: kernels[random.IntN(len(kernels))],
+				Args:   []string{"", "", "", "9=1"}[i%4],
+			}
 		}
 		report, checkErr := preflight.Check(t.Context(), request)
 		advice, suggestErr := preflight.Suggest(t.Context(), request, 1)

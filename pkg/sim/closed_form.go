@@ -18,7 +18,12 @@ type waves struct {
 func (p plan) waves() waves {
 	w := waves{full: math.Ceil(p.blocks/p.slots) - 1}
 	w.lastBlocks = min(p.slots, max(1, p.blocks-w.full*p.slots))
-	last := model.Round{OnSM: math.Ceil(w.lastBlocks / p.machine.SMs), OnGPU: w.lastBlocks, TurnaroundUS: p.turnaroundUS, Last: true}
+	last := model.Round{
+		OnSM:         math.Ceil(w.lastBlocks / p.machine.SMs),
+		OnGPU:        w.lastBlocks,
+		TurnaroundUS: p.turnaroundUS,
+		Last:         true,
+	}
 	perSM := p.slots / p.machine.SMs
 	if w.full > 0 {
 		last.OnSM = p.cost.Crowded(last.OnSM, min(w.lastBlocks, perSM), w.full)

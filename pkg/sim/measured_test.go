@@ -20,7 +20,11 @@ func (r row) number(column string) float64 {
 }
 
 func (r row) launch(grid launch.Dim3) launch.Launch {
-	return launch.Launch{Grid: grid, Block: launch.Dim(int64(r.number("threads"))), DynamicSmem: int64(r.number("dynamic_smem"))}
+	return launch.Launch{
+		Grid:        grid,
+		Block:       launch.Dim(int64(r.number("threads"))),
+		DynamicSmem: int64(r.number("dynamic_smem")),
+	}
 }
 
 func probe(t *testing.T, name string) []row {
@@ -91,7 +95,11 @@ func TestEmptyKernelsMatchAnH100(t *testing.T) {
 			must(t, err)
 			sides = append(sides, side)
 		}
-		got, err := s.Run(launch.Kernel{MaxDynamicSmem: launch.Given[int64](200_000)}, r.launch(launch.Dim(sides...)), Work{})
+		got, err := s.Run(
+			launch.Kernel{MaxDynamicSmem: launch.Given[int64](200_000)},
+			r.launch(launch.Dim(sides...)),
+			Work{},
+		)
 		must(t, err)
 		misses = append(misses, math.Abs(got.TimeUS/r.number("us")-1))
 	}

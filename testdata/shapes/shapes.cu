@@ -246,3 +246,98 @@ KERNEL stride_along_x(float* v, int w, int h) {
   if (Y >= h) return;
   for (int x = X; x < w; x += gridDim.x * blockDim.x) v[Y * w + x] += 1;
 }
+
+KERNEL any_differs(const int* a, const int* b, int n, int* flag) {
+  for (int k = 0; k < 4; k++) {
+    int i = blockIdx.x * 1024 + k * 256 + threadIdx.x;
+    if (i < n && a[i] != b[i]) *flag = 1;
+  }
+}
+
+KERNEL reverse_unsynced(float* v) {
+  __shared__ float tile[256];
+  tile[threadIdx.x] = v[X];
+  v[X] = tile[255 - threadIdx.x];
+}
+
+// It gathers the sums of four warps at most.
+KERNEL running_softmax(float* rows, int cols) {
+  __shared__ float peaks[32], sums[32];
+  float* row = rows + (size_t)blockIdx.x * cols;
+  float peak = -INFINITY, sum = 0;
+  for (int c = threadIdx.x; c < cols; c += blockDim.x) {
+    float before = peak;
+    peak = fmaxf(peak, row[c]);
+    sum = sum * expf(before - peak) + expf(row[c] - peak);
+  }
+  for (int step = 16; step > 0; step /= 2) {
+    float other = __shfl_xor_sync(~0u, peak, step), both = fmaxf(peak, other);
+    sum = sum * expf(peak - both) + __shfl_xor_sync(~0u, sum, step) * expf(other - both);
+    peak = both;
+  }
+  peaks[threadIdx.x / 32] = peak, sums[threadIdx.x / 32] = sum;
+  __syncthreads();
+  sum = 0;
+  for (int w = 0; w < 4; w++) peak = fmaxf(peak, w < blockDim.x / 32 ? peaks[w] : peak);
+  for (int w = 0; w < 4; w++) sum += w < blockDim.x / 32 ? sums[w] * expf(peaks[w] - peak) : 0;
+  for (int c = threadIdx.x; c < cols; c += blockDim.x) row[c] = expf(row[c] - peak) / sum;
+}
+
+KERNEL dither_by_thread(float* v, int n) {
+  if (X < n) v[X] *= 1 + threadIdx.x * 1e-7f;
+}
+
+KERNEL loaded_lengths(const int* lengths, float* rows, int pitch) {
+  if (threadIdx.x < lengths[blockIdx.x]) rows[blockIdx.x * pitch + threadIdx.x] *= 2;
+}
+
+KERNEL causal_rows(float* rows, int width) {
+  if (threadIdx.x <= blockIdx.x % width) rows[blockIdx.x * width + threadIdx.x] *= 2;
+}
+
+KERNEL even_inner_rows(const float* in, float* out, int width, int height) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (y > 0 && y < height - 1 && y % 2 == 0) out[y * width + x] += in[y * width + x];
+}
+
+KERNEL difference_in_place(float* v, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float step = i < n - 1 ? v[i + 1] - v[i] : 0;
+  __syncthreads();
+  if (i < n - 1) v[i] = step;
+}
+
+KERNEL mend_from_block_start(const float* in, float* out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  float value = in[i];
+  if (isnan(value)) value = in[blockIdx.x * 256];
+  out[i] = value;
+}
+
+KERNEL hashed_lookup(const float* table, float* out, int n) {
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = table[(i * 1664525u + 1013904223u) % 1000u];
+}
+
+KERNEL swap_first_halves(const float* in, float* out) {
+  __shared__ float row[96];
+  int t = threadIdx.x;
+  row[t] = in[blockIdx.x * 96 + t];
+  __syncthreads();
+  out[blockIdx.x * 96 + t] = t < 64 ? row[t] + row[t ^ 32] : row[t];
+}
+
+KERNEL rows_by_wide_pitch(float* rows, long long pitch, int width) {
+  for (int i = threadIdx.x; i < width; i += blockDim.x) rows[blockIdx.x * pitch + i] *= 2;
+}
+
+KERNEL eights_in_row_pairs(float* rows, int width, int height) {
+  int x = blockIdx.x * 1024 + threadIdx.x * 8;
+  for (int y = 2 * blockIdx.y; x < width && y < min(height, 2 * blockIdx.y + 2); y++)
+    for (int k = 0; k < 8; k++) rows[y * width + x + k] += 1;
+}
+
+KERNEL loaded_count(const int* count, float* v) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < *count; i += 65536) v[i] += 1;
+}

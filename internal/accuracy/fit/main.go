@@ -90,7 +90,8 @@ func store(fitted *model.Fitted) error {
 		return err
 	}
 	for _, c := range fitted.Constants() {
-		text = regexp.MustCompile(`(?m)^  `+c.Name+`: \S+`).ReplaceAll(text, fmt.Appendf(nil, "  %s: %.3g", c.Name, *c.Value))
+		text = regexp.MustCompile(`(?m)^  `+c.Name+`: \S+`).
+			ReplaceAll(text, fmt.Appendf(nil, "  %s: %.3g", c.Name, *c.Value))
 	}
 	if err := os.WriteFile(database+".new", text, 0o644); err != nil {
 		return err

@@ -81,7 +81,12 @@ func figure(pattern *regexp.Regexp, line string) launch.Optional[int64] {
 type usage struct{ regs, smem, barriers, stack launch.Optional[int64] }
 
 func usageIn(line string, stack *regexp.Regexp) usage {
-	return usage{figure(registers, line), launch.Given(figure(smem, line).Or(0)), figure(barriers, line), figure(stack, line)}
+	return usage{
+		figure(registers, line),
+		launch.Given(figure(smem, line).Or(0)),
+		figure(barriers, line),
+		figure(stack, line),
+	}
 }
 
 func (u usage) applyTo(k *image.Kernel) {

@@ -66,7 +66,15 @@ func readSections(data []byte) ([]section, error) {
 	sections := make([]section, count)
 	for i := range sections[1:] {
 		header, s := table[(i+1)*sectionHeaderBytes:], &sections[i+1]
-		s.kind, s.flags, s.size, s.link = le.Uint32(header[4:]), le.Uint64(header[8:]), le.Uint64(header[32:]), le.Uint32(header[40:])
+		s.kind, s.flags, s.size, s.link = le.Uint32(
+			header[4:],
+		), le.Uint64(
+			header[8:],
+		), le.Uint64(
+			header[32:],
+		), le.Uint32(
+			header[40:],
+		)
 		s.data, _ = slice(data, le.Uint64(header[24:]), s.size) // memory such as shared has no contents
 	}
 	for i := range sections {

@@ -57,9 +57,13 @@ func Merge(database *devices.Database, fileName string, text []byte) (ids []stri
 func (l listing) mergeInto(database *devices.Database, name string) (string, error) {
 	const transfersPerClock, bitsPerByte = 2, 8
 	gpu := GPU{Name: name, Source: "deviceQuery", Figures: map[string]float64{
-		"sms":                   l.figure(`\(\s*(\d{1,6})\) Multiprocessors`),
-		"clock_mhz":             l.after(`GPU (?:Max )?Clock rate`),
-		"bandwidth_gbs":         l.after(`Memory Clock rate`) * transfersPerClock * l.after(`Memory Bus Width`) / bitsPerByte / 1000,
+		"sms":       l.figure(`\(\s*(\d{1,6})\) Multiprocessors`),
+		"clock_mhz": l.after(`GPU (?:Max )?Clock rate`),
+		"bandwidth_gbs": l.after(
+			`Memory Clock rate`,
+		) * transfersPerClock * l.after(
+			`Memory Bus Width`,
+		) / bitsPerByte / 1000,
 		"l2_bytes":              l.after(`L2 Cache Size`),
 		"memory_gib":            l.after(`Total amount of global memory`) / 1024,
 		"max_threads_per_sm":    l.after(`threads per multiprocessor`),

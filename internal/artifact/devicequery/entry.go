@@ -42,9 +42,15 @@ func (g GPU) Entry(database *devices.Database) Entry {
 		}
 	}
 	e := Entry{Product: map[string]any{"name": g.Name, "cc": g.CC.String(), "source": g.Source}}
-	e.ID = strings.Trim(notInID.ReplaceAllString(strings.NewReplacer("nvidia ", "", "geforce ", "").Replace(strings.ToLower(g.Name)), "-"), "-")
+	e.ID = strings.Trim(
+		notInID.ReplaceAllString(strings.NewReplacer("nvidia ", "", "geforce ", "").Replace(strings.ToLower(g.Name)), "-"),
+		"-",
+	)
 	products, sms := database.Products(), int64(g.Figures["sms"])
-	named := slices.DeleteFunc(slices.Clone(products), func(p devices.Device) bool { return p.Name != g.Name && p.ID != e.ID })
+	named := slices.DeleteFunc(
+		slices.Clone(products),
+		func(p devices.Device) bool { return p.Name != g.Name && p.ID != e.ID },
+	)
 	switch at := slices.IndexFunc(named, func(p devices.Device) bool { return p.SMs == sms && p.CC == g.CC }); {
 	case at >= 0:
 		e.ID, e.Known = named[at].ID, true

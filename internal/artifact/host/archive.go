@@ -37,7 +37,8 @@ func Members(in *io.SectionReader) (all []Member, err error) {
 			return nil, errCutShort
 		}
 		m := Member{Name: strings.TrimSpace(string(header[:16])), Offset: at + memberHeaderBytes}
-		if m.Size, err = strconv.ParseInt(strings.TrimSpace(string(header[48:58])), 10, 64); err != nil || m.Size < 0 || m.Size > in.Size()-m.Offset {
+		if m.Size, err = strconv.ParseInt(strings.TrimSpace(string(header[48:58])), 10, 64); err != nil || m.Size < 0 ||
+			m.Size > in.Size()-m.Offset {
 			return nil, errCutShort
 		}
 		at = m.Offset + m.Size + m.Size%2
@@ -60,7 +61,9 @@ func (m Member) withFullName(in io.ReaderAt, table Member) Member {
 		first, _, _ := strings.Cut(strings.ReplaceAll(string(name[:count]), "\x00", "\n"), "\n")
 		return first
 	}
-	if length, err := strconv.ParseInt(strings.TrimPrefix(m.Name, "#1/"), 10, 64); err == nil && m.Name[0] == '#' && length >= 0 && length <= m.Size {
+	if length, err := strconv.ParseInt(strings.TrimPrefix(m.Name, "#1/"), 10, 64); err == nil && m.Name[0] == '#' &&
+		length >= 0 &&
+		length <= m.Size {
 		return Member{nameAt(m.Offset, length), m.Offset + length, m.Size - length}
 	}
 	if offset, err := strconv.ParseUint(strings.TrimPrefix(m.Name, "/"), 10, 31); err == nil && m.Name[0] == '/' {

@@ -20,7 +20,21 @@ var metricNames = func() map[string]string {
 		"Registers Per Thread": regs, "Static Shared Memory Per Block": staticSmem, "Dynamic Shared Memory Per Block": dynamicSmem,
 		"# SMs": smCount, "Waves Per SM": waves,
 	}
-	raw := []string{duration, blockSize, gridSize, clusterSize, regs, staticSmem, dynamicSmem, smCount, waves, gpuName, gpuSMs, ccMajor, ccMinor}
+	raw := []string{
+		duration,
+		blockSize,
+		gridSize,
+		clusterSize,
+		regs,
+		staticSmem,
+		dynamicSmem,
+		smCount,
+		waves,
+		gpuName,
+		gpuSMs,
+		ccMajor,
+		ccMinor,
+	}
 	for _, axis := range []string{"x", "y", "z"} {
 		raw = append(raw, gridDim+axis, blockDim+axis, clusterDim+axis)
 	}

@@ -51,7 +51,11 @@ func readCSV(text []byte) ([]*record, error) {
 			return s.records, nil
 		}
 		if fault, is := errors.AsType[*csv.ParseError](err); is {
-			return nil, fmt.Errorf("line %d: the CSV is cut short or corrupt: %w", start.linesBefore+fault.StartLine, fault.Err)
+			return nil, fmt.Errorf(
+				"line %d: the CSV is cut short or corrupt: %w",
+				start.linesBefore+fault.StartLine,
+				fault.Err,
+			)
 		}
 		line, _ := reader.FieldPos(0)
 		if err := s.add(row, start.linesBefore+line); err != nil {

@@ -8,7 +8,9 @@ import (
 
 var (
 	// A heading has the launch's sides, or in older versions its date. A summary has no context.
-	textHeading = regexp.MustCompile(`^\s*(\S.*?)(?: (\([\d, ]+\))x(\([\d, ]+\))|, \d{4}-\w+-\d+ [\d:]+), (?:Context|Device) \d+(.*)`)
+	textHeading = regexp.MustCompile(
+		`^\s*(\S.*?)(?: (\([\d, ]+\))x(\([\d, ]+\))|, \d{4}-\w+-\d+ [\d:]+), (?:Context|Device) \d+(.*)`,
+	)
 	headingCC   = regexp.MustCompile(`CC (\d+[.,]\d)`)
 	invocations = regexp.MustCompile(`Invocations (\d{1,9})`)
 	columnGap   = regexp.MustCompile(`\s{2,}|\t`)
@@ -37,7 +39,13 @@ func readText(text []byte) (records []*record, _ error) {
 	for line := range bytes.Lines(text) {
 		number++
 		if match := headingIn(line); match != nil {
-			r := &record{line: number, kernel: string(match[1]), grid: string(match[2]), block: string(match[3]), metrics: map[string]metric{}}
+			r := &record{
+				line:    number,
+				kernel:  string(match[1]),
+				grid:    string(match[2]),
+				block:   string(match[3]),
+				metrics: map[string]metric{},
+			}
 			if cc := headingCC.FindSubmatch(match[4]); cc != nil {
 				r.cc = string(cc[1])
 			}

@@ -14,7 +14,8 @@ import (
 
 // Is reports whether text looks like a saved list of kernels.
 func Is(text []byte) bool {
-	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && bytes.Contains(text, []byte(`"kernels"`)) && bytes.Contains(text, []byte(`"symbol"`))
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && bytes.Contains(text, []byte(`"kernels"`)) &&
+		bytes.Contains(text, []byte(`"symbol"`))
 }
 
 // Read returns the kernels of a saved list.
@@ -41,7 +42,9 @@ func Read(text []byte) (kernels []image.Kernel, err error) {
 				Regs: figure(r.Regs), StaticSmem: figure(r.StaticSmem), Barriers: figure(r.Barriers),
 				MaxThreads: figure(r.LaunchBounds), RequiredBlock: sides(r.RequiredBlock),
 			},
-			Cluster: sides(r.Cluster), StackBytes: figure(r.StackBytes), SpillBytes: figure(r.SpillBytes), DynamicSmem: figure(r.DynamicSmem),
+			Cluster: sides(
+				r.Cluster,
+			), StackBytes: figure(r.StackBytes), SpillBytes: figure(r.SpillBytes), DynamicSmem: figure(r.DynamicSmem),
 		})
 	}
 	return kernels, nil

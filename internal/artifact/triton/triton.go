@@ -14,7 +14,8 @@ import (
 
 // Is reports whether text looks like a kernel's JSON.
 func Is(text []byte) bool {
-	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && bytes.Contains(text, []byte(`"num_warps"`)) && bytes.Contains(text, []byte(`"shared"`))
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && bytes.Contains(text, []byte(`"num_warps"`)) &&
+		bytes.Contains(text, []byte(`"shared"`))
 }
 
 type metadata struct {

@@ -105,7 +105,10 @@ func (c *context) Differ(a, b cuda.Address, words int64) (differ bool, err error
 	if err != nil {
 		return false, err
 	}
-	l := cuda.Launch{Function: c.differ, Shape: cuda.Shape{Grid: launch.Dim(min(words/threads+1, mostBlocks)), Block: launch.Dim(threads)}}
+	l := cuda.Launch{
+		Function: c.differ,
+		Shape:    cuda.Shape{Grid: launch.Dim(min(words/threads+1, mostBlocks)), Block: launch.Dim(threads)},
+	}
 	for _, value := range []uint64{a, b, uint64(words), c.flag} {
 		l.Params = append(l.Params, binary.LittleEndian.AppendUint64(nil, value))
 	}

@@ -46,7 +46,12 @@ func (d *driver) call(name string, args ...uintptr) error {
 	}
 	result, _, _ := purego.SyscallN(function.(uintptr), args...)
 	if code := int(int32(result)); code != 0 {
-		return &cuda.Error{Call: name, Code: code, Name: d.describe("cuGetErrorName", code), Text: d.describe("cuGetErrorString", code)}
+		return &cuda.Error{
+			Call: name,
+			Code: code,
+			Name: d.describe("cuGetErrorName", code),
+			Text: d.describe("cuGetErrorString", code),
+		}
 	}
 	return nil
 }

@@ -58,11 +58,31 @@ func (c *context) launch(l cuda.Launch) error {
 		extras = append(extras, launchAttribute{id: clusterSides, value: [16]uint32{cluster[0], cluster[1], cluster[2]}})
 	}
 	if len(extras) == 0 { // cuLaunchKernelEx needs a driver for CUDA 11.8
-		return c.call("cuLaunchKernel", l.Function.Handle, uintptr(l.Grid.X), uintptr(l.Grid.Y), uintptr(l.Grid.Z),
-			uintptr(l.Block.X), uintptr(l.Block.Y), uintptr(l.Block.Z), uintptr(l.DynamicSmem), c.stream, uintptr(unsafe.Pointer(&params[0])), 0)
+		return c.call(
+			"cuLaunchKernel",
+			l.Function.Handle,
+			uintptr(l.Grid.X),
+			uintptr(l.Grid.Y),
+			uintptr(l.Grid.Z),
+			uintptr(
+				l.Block.X,
+			),
+			uintptr(l.Block.Y),
+			uintptr(l.Block.Z),
+			uintptr(l.DynamicSmem),
+			c.stream,
+			uintptr(unsafe.Pointer(&params[0])),
+			0,
+		)
 	}
 	config := launchConfig{sides(l.Grid), sides(l.Block), uint32(l.DynamicSmem), c.stream, &extras[0], uint32(len(extras))}
-	return c.call("cuLaunchKernelEx", uintptr(unsafe.Pointer(&config)), l.Function.Handle, uintptr(unsafe.Pointer(&params[0])), 0)
+	return c.call(
+		"cuLaunchKernelEx",
+		uintptr(unsafe.Pointer(&config)),
+		l.Function.Handle,
+		uintptr(unsafe.Pointer(&params[0])),
+		0,
+	)
 }
 
 func (c *context) Resident(l cuda.Launch) (int64, error) {
@@ -76,8 +96,16 @@ func (c *context) Resident(l cuda.Launch) (int64, error) {
 func (c *context) timed(work func() error) (float64, error) {
 	var milliseconds float32
 	err := cmp.Or(
-		c.call("cuEventRecord", c.start, c.stream), work(), c.call("cuEventRecord", c.end, c.stream), c.call("cuEventSynchronize", c.end),
-		c.call("cuEventElapsedTime", uintptr(unsafe.Pointer(&milliseconds)), c.start, c.end))
+		c.call(
+			"cuEventRecord",
+			c.start,
+			c.stream,
+		),
+		work(),
+		c.call("cuEventRecord", c.end, c.stream),
+		c.call("cuEventSynchronize", c.end),
+		c.call("cuEventElapsedTime", uintptr(unsafe.Pointer(&milliseconds)), c.start, c.end),
+	)
 	return 1000 * float64(milliseconds), err
 }
 
@@ -100,7 +128,10 @@ func (c *context) capture(l cuda.Launch, count int) (executable uintptr, err err
 	if err := cmp.Or(err, c.call("cuStreamEndCapture", c.stream, uintptr(unsafe.Pointer(&graph)))); err != nil {
 		return 0, err
 	}
-	err = cmp.Or(c.call("cuGraphInstantiateWithFlags", uintptr(unsafe.Pointer(&executable)), graph, 0), c.call("cuGraphDestroy", graph))
+	err = cmp.Or(
+		c.call("cuGraphInstantiateWithFlags", uintptr(unsafe.Pointer(&executable)), graph, 0),
+		c.call("cuGraphDestroy", graph),
+	)
 	return executable, err
 }
 

@@ -48,8 +48,12 @@ func (c *canvas) rect(x, y, width, height float64, attributes string) {
 }
 
 func (c *canvas) figure(name, caption string, width, height float64) Figure {
-	return Figure{name, caption, fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %.0f %.0f" width="%.0[1]f" `+
-		`font-family="sans-serif" font-size="12" fill="currentColor" role="group" aria-label="%[3]s">`+"\n%s</svg>\n", width, height, escaped(caption), c)}
+	return Figure{
+		name,
+		caption,
+		fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %.0f %.0f" width="%.0[1]f" `+
+			`font-family="sans-serif" font-size="12" fill="currentColor" role="group" aria-label="%[3]s">`+"\n%s</svg>\n", width, height, escaped(caption), c),
+	}
 }
 
 // plot maps values into a box.

@@ -96,13 +96,14 @@ func (o opcode) converting() (Func, int) {
 	}
 	to, from, mode, saturates := o.first, o.last, o.rounding(), o.has("sat")
 	toWhole := o.has("rni") || o.has("rzi") || o.has("rmi") || o.has("rpi")
+	limit := o.limit()
 	toFloat := func(a uint64) uint64 {
 		value := from.number(a)
 		if toWhole {
 			value = mode.toWhole(value)
 		}
-		if saturates {
-			value = saturate(value)
+		if limit != nil {
+			value = limit(value)
 		}
 		return to.encode(value, mode)
 	}

@@ -14,8 +14,8 @@ func (o opcode) floating() (Func, int) {
 	if f == nil {
 		return nil, 0
 	}
-	mode, saturates := o.rounding(), o.has("sat")
-	if fast := singleLoop(o.name); fast != nil && t.format == single && mode == nearest && !saturates {
+	mode, limit := o.rounding(), o.limit()
+	if fast := singleLoop(o.name); fast != nil && t.format == single && mode == nearest && limit == nil {
 		return fast, sources
 	}
 	return func(dst, src []*Lanes, _ uint32) {
@@ -24,8 +24,8 @@ func (o opcode) floating() (Func, int) {
 			var result uint64
 			for shift := 0; shift == 0 || t.packed && shift == t.bits; shift += t.bits {
 				value := f(t.number(a[i]>>shift), t.number(b[i]>>shift), t.number(c[i]>>shift))
-				if saturates {
-					value = saturate(value)
+				if limit != nil {
+					value = limit(value)
 				}
 				result |= t.encode(value, mode) << shift
 			}
@@ -90,6 +90,17 @@ func larger(a, b float64) float64 {
 	default:
 		return max(a, b)
 	}
+}
+
+// limit returns what .sat or .relu does to a result, or nil.
+func (o opcode) limit() func(float64) float64 {
+	switch {
+	case o.has("sat"):
+		return saturate
+	case o.has("relu"):
+		return func(value float64) float64 { return max(value, 0) }
+	}
+	return nil
 }
 
 func saturate(value float64) float64 { return min(larger(value, 0), 1) }

@@ -28,6 +28,9 @@ func (o opcode) integer() (Func, int) {
 	case "abs":
 		return unary(func(a uint64) uint64 { return uint64(max(int64(t.widen(a)), -int64(t.widen(a)))) & mask })
 	case "min", "max":
+		if o.has("relu") {
+			return o.choosingPositive()
+		}
 		return t.choosing(o.name == "max"), 2
 	case "sad":
 		return ternary(func(a, b, c uint64) uint64 {
@@ -141,7 +144,15 @@ func (t valueType) choosing(larger bool) Func {
 }
 
 func (o opcode) dotProduct() func(a, b, c uint64) uint64 {
-	ofA, ofB, skipped := valueType{format: o.first.format, bits: 8}, valueType{format: o.last.format, bits: 8}, 16*truth(o.has("hi"))
+	ofA, ofB, skipped := valueType{
+		format: o.first.format,
+		bits:   8,
+	}, valueType{
+		format: o.last.format,
+		bits:   8,
+	}, 16*truth(
+		o.has("hi"),
+	)
 	if o.name == "dp2a" {
 		ofA.bits = 16
 	}
@@ -176,4 +187,13 @@ func (o opcode) carrying() (Func, int) {
 			}
 		}
 	}, 2 + int(truth(multiplies)+truth(carriesIn))
+}
+
+// choosingPositive is min or max with .relu.
+func (o opcode) choosingPositive() (Func, int) {
+	t := o.first
+	if o.name == "max" {
+		return binary(func(a, b uint64) uint64 { return uint64(max(0, int64(t.widen(a)), int64(t.widen(b)))) })
+	}
+	return binary(func(a, b uint64) uint64 { return uint64(max(0, min(int64(t.widen(a)), int64(t.widen(b))))) })
 }

@@ -31,6 +31,7 @@ var valueTypes = map[string]valueType{
 	"s8": {signed, 8, false}, "s16": {signed, 16, false}, "s32": {signed, 32, false}, "s64": {signed, 64, false},
 	"f32": {single, 32, false}, "tf32": {single, 32, false}, "f64": {double, 64, false},
 	"f16": {half, 16, false}, "f16x2": {half, 16, true}, "bf16": {brain, 16, false}, "bf16x2": {brain, 16, true},
+	"s16x2": {signed, 16, true}, "u16x2": {unsigned, 16, true},
 }
 
 func (t valueType) isFloat() bool { return t.format > signed }
@@ -87,13 +88,13 @@ func Compile(text string, dsts, srcs int) (Op, bool) {
 			}
 		}
 	}
-	if dsts == 0 || o.types == 0 {
+	if dsts == 0 || o.types == 0 && o.name != "elect" {
 		return Op{}, false
 	}
 	if eval, sources := o.acrossWarp(); eval != nil {
 		return Op{Eval: eval, Cost: o.cost(), WarpWide: true}, srcs >= sources
 	}
-	for _, family := range []func() (Func, int){o.moving, o.comparing, o.converting, o.floating, o.integer, o.bitwise} {
+	for _, family := range []func() (Func, int){o.moving, o.paired, o.comparing, o.converting, o.floating, o.integer, o.bitwise} {
 		if eval, sources := family(); eval != nil {
 			return Op{Eval: eval, Cost: o.cost()}, srcs == sources
 		}

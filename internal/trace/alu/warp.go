@@ -17,6 +17,8 @@ func (o opcode) acrossWarp() (Func, int) {
 				dst[0][i] = uint64(active)
 			}
 		}, 0
+	case "elect":
+		return elect, 1
 	case "vote":
 		return overMembers(o.vote), 1
 	case "match":
@@ -132,4 +134,14 @@ func (o opcode) reduce(values *Lanes, lane int, members uint32) uint64 {
 		}
 	}
 	return result & t.mask()
+}
+
+// elect gives the leader's lane, and then whether each lane is the leader: the lowest member.
+func elect(dst, src []*Lanes, active uint32) {
+	members := *src[0]
+	for i, mask := range members {
+		leader := uint64(bits.TrailingZeros32(uint32(mask) & active))
+		dst[0][i] = leader
+		dst[len(dst)-1][i] = truth(leader == uint64(i))
+	}
 }

@@ -24,7 +24,8 @@ func bind(program *ir.Program, text string, extent ...int64) (args.Binding, args
 func TestSpellingsOfOneListAgree(t *testing.T) {
 	program := tracetest.Program(t, tracetest.Module(t, "sweeps/kernels.ptx"), "saxpy_stride")
 	want, _, _ := bind(program, "2.0,f32[1000],f32[1000],1000")
-	if binary.LittleEndian.Uint32(want.Params) != math.Float32bits(2) || want.Buffers[1] != (args.Buffer{Position: 2, Type: "f32", Bytes: 4000, Offset: 16}) {
+	if binary.LittleEndian.Uint32(want.Params) != math.Float32bits(2) ||
+		want.Buffers[1] != (args.Buffer{Position: 2, Type: "f32", Bytes: 4000, Offset: 16}) {
 		t.Fatalf("got %+v", want)
 	}
 	for _, text := range []string{

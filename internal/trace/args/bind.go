@@ -36,6 +36,8 @@ type Report struct {
 	// Inferred are pointers and bounds of the index. Assumed are floats that
 	// only steer branches. Wanted decide addresses or loops, and were made up.
 	Inferred, Assumed, Wanted []Choice
+	// TooLarge are bounds of the index whose type cannot hold the extent.
+	TooLarge []Choice
 }
 
 type binder struct {
@@ -197,7 +199,10 @@ func (b *binder) infer(position int) {
 		case use.typeName == "ptr":
 			a, choice.Value = argument{form: buffer}, "ptr"
 			b.Inferred = append(b.Inferred, choice)
-		case use.bound > 0 && use.bound>>(8*use.Bytes-1)>>1 == 0:
+		case use.bound > use.largest():
+			choice.Value = fmt.Sprint(use.bound)
+			b.TooLarge = append(b.TooLarge, choice)
+		case use.bound > 0:
 			a.whole, choice.Value = uint64(use.bound), fmt.Sprint(use.bound)
 			b.Inferred = append(b.Inferred, choice)
 		case use.inAddress || use.inBranch && !isFloatType(use.typeName):

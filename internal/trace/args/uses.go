@@ -18,6 +18,8 @@ type use struct {
 	inAddress, inBranch bool
 	// bound is the side of the extent that it stands for, or 0.
 	bound int64
+	// isSigned says that it is compared as a signed bound.
+	isSigned bool
 }
 
 type uses []use
@@ -35,6 +37,9 @@ func findUses(program *ir.Program, extent []int64) uses {
 			all.each(flow.Of[in.Address].Fields, func(u *use) { u.inAddress = true })
 			all.each(flow.Of[in.Address].Bases, func(u *use) { u.typeName = "ptr" })
 		}
+		if in.Kind == ir.Opaque && in.Name() == "wmma" && in.Address != ir.NoReg {
+			all.each(flow.Of[in.Src[len(in.Src)-1]].Fields, func(u *use) { u.inAddress = true }) // the stride
+		}
 		if in.Guard != ir.NoReg && in.Kind != ir.Compute {
 			all.each(flow.Of[in.Guard].Fields, func(u *use) { u.inBranch = true })
 		}
@@ -46,8 +51,8 @@ func findUses(program *ir.Program, extent []int64) uses {
 	for _, names := range [][]string{{"setp"}, {"min"}} {
 		for pc := range program.Instrs {
 			if in := &program.Instrs[pc]; slices.Contains(names, in.Name()) && len(in.Src) >= 2 && floatOperands(in) == "" {
-				all.markBound(flow.Of[in.Src[0]], flow.Of[in.Src[1]], extent)
-				all.markBound(flow.Of[in.Src[1]], flow.Of[in.Src[0]], extent)
+				all.markBound(flow.Of[in.Src[0]], flow.Of[in.Src[1]], extent, strings.Contains(in.Opcode, ".s"))
+				all.markBound(flow.Of[in.Src[1]], flow.Of[in.Src[0]], extent, strings.Contains(in.Opcode, ".s"))
 			}
 		}
 	}
@@ -64,7 +69,7 @@ func scalarType(declared string, bytes int) string {
 // floatOperands returns the float type of an instruction's sources, or "".
 func floatOperands(in *ir.Instr) string {
 	last := in.Opcode[strings.LastIndexByte(in.Opcode, '.')+1:]
-	if in.Kind == ir.Load || !isFloatType(last) || typeBytes[last] == 0 {
+	if in.Kind == ir.Load || in.Kind == ir.Opaque || !isFloatType(last) || typeBytes[last] == 0 {
 		return ""
 	}
 	return last
@@ -90,7 +95,7 @@ func (all uses) each(fields uint64, visit func(*use)) {
 }
 
 // markBound notes that limit stands for the extent, if it is an argument that a global index is held under.
-func (all uses) markBound(index, limit ir.Origin, extent []int64) {
+func (all uses) markBound(index, limit ir.Origin, extent []int64, isSigned bool) {
 	if len(extent) == 0 || index.Block == 0 || index.Loaded || limit.Loaded || limit.Block|limit.Thread != 0 {
 		return
 	}
@@ -110,7 +115,7 @@ func (all uses) markBound(index, limit ir.Origin, extent []int64) {
 	}
 	all.each(limit.Fields, func(u *use) {
 		if u.bound == 0 && u.typeName[0] == 'i' && (values[0] > 1 || index.Block == 1) {
-			u.bound = values[0]
+			u.bound, u.isSigned = values[0], isSigned
 		}
 		values = values[min(1, len(values)-1):]
 	})
@@ -142,4 +147,12 @@ func (all uses) onlyMember(param ir.Param) string {
 		return own[0].typeName
 	}
 	return ""
+}
+
+// largest is the most that the field can hold.
+func (u use) largest() int64 {
+	if u.isSigned || u.Bytes == 8 {
+		return 1<<(8*u.Bytes-1) - 1
+	}
+	return 1<<(8*u.Bytes) - 1
 }

@@ -95,25 +95,74 @@ func (l *lowerer) asyncCopy() {
 		l.opaque()
 		return
 	}
-	load := Instr{Kind: Load, Opcode: l.at.Opcode, Op: oneSlot, Space: Global, Type: "b32", Bytes: wordBytes, ReadOnly: true, SkipsL1: l.has("cg"), Unmodelled: asyncCopies}
-	store := Instr{Kind: Store, Opcode: l.at.Opcode, Space: Shared, Type: "b32", Bytes: wordBytes, Unmodelled: asyncCopies}
-	for range min(max(l.operand(2).Value/wordBytes, 1), 4) {
-		load.Dst, store.Src = append(load.Dst, l.temporary(32)), append(store.Src, l.constant(0))
-	}
-	l.setAddress(&load, l.operand(1))
-	l.setAddress(&store, l.operand(0))
-	// A source size of 0 fills with zeros and reads nothing.
-	wanted := NoReg
-	if len(l.at.Operands) > 3 && l.at.Guard == "" && !l.has("L2::cache_hint") {
-		if size := l.readOne(l.operand(3)); l.program.Regs[size].Bits > 1 {
-			wanted = l.temporary(1)
-			l.helper("setp.ne.u32", wanted, size, l.constant(0))
+	l.unguarded(func() {
+		load := Instr{
+			Kind: Load, Opcode: l.at.Opcode, Op: oneSlot, Space: Global, Type: "b32", Bytes: wordBytes,
+			ReadOnly: true, SkipsL1: l.has("cg"), Unmodelled: asyncCopies,
 		}
+		store := Instr{
+			Kind:       Store,
+			Opcode:     l.at.Opcode,
+			Space:      Shared,
+			Type:       "b32",
+			Bytes:      wordBytes,
+			Unmodelled: asyncCopies,
+		}
+		for range min(max(l.operand(2).Value/wordBytes, 1), 4) {
+			load.Dst = append(load.Dst, l.temporary(32))
+		}
+		store.Src = slices.Clone(load.Dst)
+		l.setAddress(&load, l.operand(1))
+		l.setAddress(&store, l.operand(0))
+		size := l.copiedBytes()
+		if size == NoReg {
+			l.emit(load)
+		} else {
+			l.partialCopy(load, size, store.Src)
+		}
+		l.emit(store)
+	})
+}
+
+// copiedBytes returns how much of a cp.async comes from its source, or NoReg for all.
+func (l *lowerer) copiedBytes() Reg {
+	if operands := len(l.at.Operands); operands == 3 || operands == 4 && l.has("L2::cache_hint") {
+		return NoReg
 	}
-	if emitted := l.emit(load); wanted != NoReg {
-		emitted.Guard = wanted
+	size := l.readOne(l.operand(3))
+	if l.program.Regs[size].Bits > 1 {
+		return size
 	}
-	l.emit(store)
+	unlessIgnored := l.temporary(32)
+	l.helper("selp.b32", unlessIgnored, l.constant(0), l.readOne(l.operand(2)), size)
+	return unlessIgnored
+}
+
+// partialCopy puts in words what a load gives up to a size, and zeros after it. A size of 0 reads nothing.
+func (l *lowerer) partialCopy(load Instr, size Reg, words []Reg) {
+	wanted := l.temporary(1)
+	l.helper("setp.ne.u32", wanted, size, l.constant(0))
+	l.emit(load).Guard = wanted
+	for i, loaded := range load.Dst {
+		bits, kept, mask, masked, isCopied := l.temporary(
+			32,
+		), l.temporary(
+			32,
+		), l.temporary(
+			32,
+		), l.temporary(
+			32,
+		), l.temporary(
+			1,
+		)
+		words[i] = l.temporary(32)
+		l.helper("mad.lo.s32", bits, size, l.constant(8), l.constant(uint64(-32*int64(i))))
+		l.helper("max.s32", kept, bits, l.constant(0))
+		l.helper("bmsk.clamp.b32", mask, l.constant(0), kept)
+		l.helper("and.b32", masked, loaded, mask)
+		l.helper("setp.ne.u32", isCopied, kept, l.constant(0))
+		l.helper("selp.b32", words[i], masked, l.constant(0), isCopied)
+	}
 }
 
 func (l *lowerer) convertAddress(name string) {
@@ -121,12 +170,19 @@ func (l *lowerer) convertAddress(name string) {
 	switch {
 	case l.err != nil:
 	case name == "isspacep":
-		l.emit(Instr{Opcode: l.at.Opcode, Dst: into, Src: []Reg{from}, Op: alu.Op{Cost: alu.Sequence(0, 1, 0, 1), Eval: func(dst, src []*alu.Lanes, _ uint32) {
-			for lane, address := range src[0] {
-				found, _ := Resolve(address)
-				dst[0][lane] = truth(found == space)
-			}
-		}}})
+		l.emit(
+			Instr{
+				Opcode: l.at.Opcode,
+				Dst:    into,
+				Src:    []Reg{from},
+				Op: alu.Op{Cost: alu.Sequence(0, 1, 0, 1), Eval: func(dst, src []*alu.Lanes, _ uint32) {
+					for lane, address := range src[0] {
+						found, _ := Resolve(address)
+						dst[0][lane] = truth(found == space)
+					}
+				}},
+			},
+		)
 	case space.Base() == 0:
 		l.helper("mov.b64", into[0], from)
 	case l.has("to"):

@@ -9,6 +9,7 @@ const (
 	// out of bounds on either side still names the same window.
 	windowMiddle = 1 << (windowBits - 1)
 
+	workspaceWindow   = 7
 	variablesWindow   = 8
 	firstBufferWindow = 9
 )
@@ -24,6 +25,12 @@ func (s Space) Base() uint64 {
 
 // VariablesBase is the global address of the module's first global variable.
 const VariablesBase = variablesWindow<<windowBits + windowMiddle
+
+// WorkspaceBase is the global address of the counter that the driver gives a cooperative launch for its barrier.
+const WorkspaceBase = workspaceWindow<<windowBits + windowMiddle
+
+// InWorkspace reports whether a global address is near WorkspaceBase.
+func InWorkspace(address uint64) bool { return address>>windowBits == workspaceWindow }
 
 // BufferBase returns the global address of the kernel's nth buffer.
 func BufferBase(n int) uint64 { return uint64(firstBufferWindow+n)<<windowBits + windowMiddle }

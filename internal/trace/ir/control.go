@@ -50,6 +50,10 @@ func (l *lowerer) jumpByTable() {
 }
 
 func (l *lowerer) barrier() {
+	if l.has("cluster") && l.has("wait") {
+		l.emit(Instr{Kind: Barrier, Opcode: l.at.Opcode, Op: oneSlot, Unmodelled: "cluster barriers"})
+		return
+	}
 	if l.has("warp") || l.has("cluster") || l.has("arrive") {
 		l.opaque()
 		return
@@ -66,7 +70,7 @@ func (l *lowerer) barrier() {
 	}
 	l.program.Barriers = max(l.program.Barriers, used)
 	if len(l.at.Operands) > 1+2*number {
-		in.Unmodelled = "named barriers"
+		in.Unmodelled = NamedBarriers
 	}
 	l.emit(in)
 }
@@ -88,13 +92,29 @@ func (l *lowerer) call() {
 		arguments = operands[1].Parts
 	}
 	callee := l.functions[operands[0].Name]
+	if operands[0].Name == "__assertfail" || operands[0].Name == "__assert_fail" {
+		l.emit(Instr{Kind: Exit, Opcode: FailedAssert, Op: oneSlot})
+		return
+	}
 	if callee == nil || l.isWithin(callee) || len(callee.Params) != len(arguments) || len(callee.Results) != len(results) {
-		l.emit(Instr{Kind: Opaque, Opcode: "call", Op: alu.Op{Cost: callCost}, Unmodelled: "calls that cannot be followed"})
+		l.emit(
+			Instr{
+				Kind:       Opaque,
+				Opcode:     "call." + operands[0].Name,
+				Op:         alu.Op{Cost: callCost},
+				Unmodelled: "calls that cannot be followed",
+			},
+		)
 		return
 	}
 	l.unguarded(func() {
 		at := l.at
-		f := &frame{function: callee, passed: map[*ptx.Variable]*slots{}, source: l.sourceLine(), sourceFile: l.at.SourceFile}
+		f := &frame{
+			function:   callee,
+			passed:     map[*ptx.Variable]*slots{},
+			source:     l.sourceLine(),
+			sourceFile: l.at.SourceFile,
+		}
 		if l.source != "" {
 			f.sourceFile = l.sourceFile
 		}

@@ -13,7 +13,10 @@ import (
 )
 
 func lower(functions, body string) (*ir.Program, error) {
-	m, err := ptx.Parse("k.ptx", []byte(".version 8.0\n.target sm_90 "+functions+"\n.entry k() { .reg .b32 %r<4>; .reg .pred %p;\n"+body+"\n}"))
+	m, err := ptx.Parse(
+		"k.ptx",
+		[]byte(".version 8.0\n.target sm_90 "+functions+"\n.entry k() { .reg .b32 %r<4>; .reg .pred %p;\n"+body+"\n}"),
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +50,8 @@ func TestInliningHasALimit(t *testing.T) {
 	for n := 1; n < 40; n++ {
 		functions += fmt.Sprintf(".func f%d() { call f%d; call f%[2]d; }", n, n-1)
 	}
-	if _, err := lower(functions, "call f39;"); err == nil || !strings.Contains(err.Error(), "more than 200000 instructions") {
+	if _, err := lower(functions, "call f39;"); err == nil ||
+		!strings.Contains(err.Error(), "more than 200000 instructions") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -42,8 +42,10 @@ func (l *lowerer) keyed(key regKey, bits int) Reg {
 
 func (l *lowerer) carry() Reg { return l.keyed(regKey{}, 1) }
 
-var specialName = regexp.MustCompile(`^%(n?(tid|ctaid|clusterid|cluster_n?ctaid)\.[xyzw]|n?(warp|sm)id|laneid|gridid|lanemask_..|` +
-	`cluster_n?ctarank|is_explicit_cluster|clock(64|_hi)?|globaltimer(_lo|_hi)?|pm\d(_64)?|envreg\d+|\w+_smem_\w+|current_graph_exec)$`)
+var specialName = regexp.MustCompile(
+	`^%(n?(tid|ctaid|clusterid|cluster_n?ctaid)\.[xyzw]|n?(warp|sm)id|laneid|gridid|lanemask_..|` +
+		`cluster_n?ctarank|is_explicit_cluster|clock(64|_hi)?|globaltimer(_lo|_hi)?|pm\d(_64)?|envreg\d+|\w+_smem_\w+|current_graph_exec)$`,
+)
 
 // named returns the register that a name stands for: for memory, one that holds its address.
 func (l *lowerer) named(name string) Reg {

@@ -41,7 +41,18 @@ func (p *Program) reorder() {
 		}
 		if n.next != nowhere && n.next != following {
 			near := &p.Instrs[f.nodes[n.next].start]
-			instrs = append(instrs, Instr{Kind: Branch, Opcode: "bra", Guard: NoReg, Address: NoReg, Target: n.next, Line: near.Line, Source: near.Source})
+			instrs = append(
+				instrs,
+				Instr{
+					Kind:    Branch,
+					Opcode:  "bra",
+					Guard:   NoReg,
+					Address: NoReg,
+					Target:  n.next,
+					Line:    near.Line,
+					Source:  near.Source,
+				},
+			)
 		}
 	}
 	for pc := range instrs {

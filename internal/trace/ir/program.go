@@ -3,6 +3,8 @@
 package ir
 
 import (
+	"strconv"
+
 	"github.com/gpucfg/gpucfg/internal/trace/alu"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
@@ -68,6 +70,22 @@ const (
 	// Opaque is not modelled: Dst get made-up values, and Cost is a stated guess.
 	Opaque
 )
+
+// FailedAssert is the Opcode of the Exit that stands for a failed assert.
+const FailedAssert = "assert"
+
+// Traps reports whether an instruction ends the whole launch with an error.
+func (in *Instr) Traps() bool {
+	return in.Kind == Exit && (in.Opcode == "trap" || in.Opcode == FailedAssert)
+}
+
+// Where names an instruction's place for a message.
+func (in *Instr) Where() string {
+	if in.Source != "" {
+		return in.Source
+	}
+	return "PTX line " + strconv.Itoa(in.Line)
+}
 
 // Space is a state space.
 type Space uint8

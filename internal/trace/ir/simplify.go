@@ -77,12 +77,14 @@ func (p *Program) propagateCopies() {
 	}
 	for pc := range p.Instrs {
 		in := &p.Instrs[pc]
-		if in.Kind != Compute || in.Name() != "mov" || in.Guard != NoReg || len(in.Dst) != 1 || len(in.Src) != 1 || len(writers[in.Dst[0]]) != 1 {
+		if in.Kind != Compute || in.Name() != "mov" || in.Guard != NoReg || len(in.Dst) != 1 || len(in.Src) != 1 ||
+			len(writers[in.Dst[0]]) != 1 {
 			continue
 		}
 		from := original[in.Src[0]]
 		source, bits := p.Regs[from], p.Regs[in.Dst[0]].Bits
-		if source.IsConst && source.Value>>(bits-1)>>1 == 0 || len(writers[from]) == 1 && source.Bits == bits && writers[from][0] < pc {
+		if source.IsConst && source.Value>>(bits-1)>>1 == 0 ||
+			len(writers[from]) == 1 && source.Bits == bits && writers[from][0] < pc {
 			original[in.Dst[0]] = from
 		}
 	}

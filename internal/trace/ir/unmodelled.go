@@ -10,6 +10,9 @@ import (
 	"github.com/gpucfg/gpucfg/internal/trace/alu"
 )
 
+// NamedBarriers is the family of barriers that wait for only part of a block.
+const NamedBarriers = "named barriers"
+
 const (
 	asyncCopies = "async copies"
 	tensorCores = "tensor cores"
@@ -44,8 +47,8 @@ var unmodelledCosts = map[string]guess{
 	"ldmatrix": matrixGuess, "stmatrix": matrixGuess, "movmatrix": matrixGuess,
 	"cp": copyGuess, "st": copyGuess, "red": copyGuess, "tensormap": copyGuess,
 	"mbarrier": {"async barriers", alu.Cost{Issue: 1, L1: 1, Latency: 30}, true},
-	"bar":      {"named barriers", alu.Cost{Issue: 2}, false},
-	"barrier":  {"named barriers", alu.Cost{Issue: 2}, false},
+	"bar":      {NamedBarriers, alu.Cost{Issue: 2}, false},
+	"barrier":  {NamedBarriers, alu.Cost{Issue: 2}, false},
 	"membar":   fenceGuess, "fence": fenceGuess,
 	"nanosleep": {"sleeps", alu.Cost{Issue: 20}, false},
 	"prefetch":  {"prefetches", alu.Cost{Issue: 1, L1: 1}, false},
@@ -62,7 +65,7 @@ func (l *lowerer) opaque() {
 	switch shape := matrixShape.FindStringSubmatch(l.at.Opcode); {
 	case !known:
 		g = guess{name + " instructions", unknownCost, true}
-	case l.has("warp"):
+	case l.has("warp") || l.has("cluster") && name == "barrier":
 		g = hintGuess
 	case shape != nil && !l.has("load") && !l.has("store"):
 		g.cost = matrixCost(shape[1:], name == "wgmma")
@@ -72,10 +75,13 @@ func (l *lowerer) opaque() {
 		in.Dst, operands = slices.DeleteFunc(l.read(operands[0]), l.program.isFixed), operands[1:]
 	}
 	in.Src = l.readAll(operands)
-	address := NoReg
-	if at := slices.IndexFunc(operands, func(o ptx.Operand) bool { return o.Kind == ptx.Address }); at >= 0 && g.family != textures {
-		address, in.Bytes = l.readOne(operands[at].Parts[0]), 1
+	at := slices.IndexFunc(operands, func(o ptx.Operand) bool { return o.Kind == ptx.Address })
+	if at < 0 || g.family == textures {
+		l.emit(in)
+		return
 	}
+	address := l.readOne(operands[at].Parts[0])
+	in.Bytes, in.Space = 1, accessOf(l.at.Opcode).Space
 	l.emit(in).Address = address
 }
 

@@ -73,7 +73,11 @@ type clock struct {
 }
 
 func newClock(s *Schedule) clock {
-	return clock{ready: make([]moment, len(s.program.Regs)), inFlight: make([]moment, s.wordsInFlight), rounds: make([]uint8, s.loops)}
+	return clock{
+		ready:    make([]moment, len(s.program.Regs)),
+		inFlight: make([]moment, s.wordsInFlight),
+		rounds:   make([]uint8, s.loops),
+	}
 }
 
 func (c *clock) reset() {

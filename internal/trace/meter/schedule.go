@@ -51,7 +51,12 @@ type step struct {
 
 // NewSchedule analyses a program that is given this many buffers and has this many registers.
 func NewSchedule(program *ir.Program, flow *ir.Flow, loops []simt.Loop, buffers int, regs int64) *Schedule {
-	s := &Schedule{program: program, streams: buffers + 1, loops: len(loops), wordsInFlight: int(min(max(regs-otherRegisters, leastWordsInFlight), 255))}
+	s := &Schedule{
+		program:       program,
+		streams:       buffers + 1,
+		loops:         len(loops),
+		wordsInFlight: int(min(max(regs-otherRegisters, leastWordsInFlight), 255)),
+	}
 	for pc := range program.Instrs {
 		in := &program.Instrs[pc]
 		one := step{kind: in.Kind, writes: in.Dst, cost: in.Cost, latency: float64(in.Cost.Latency), loop: -1}
@@ -61,9 +66,11 @@ func NewSchedule(program *ir.Program, flow *ir.Flow, loops []simt.Loop, buffers 
 		} else if in.IsAccess() {
 			one.site, one.scattered, s.Sites = len(s.Sites), flow.Of[in.Address].Loaded, append(s.Sites, pc)
 		}
-		one.hasSlowPath = in.Kind == ir.Compute && in.Cost.SFU > 0 && in.Cost.Issue > 4 && (strings.Contains(in.Opcode, ".f") || strings.HasSuffix(in.Opcode, "64"))
+		one.hasSlowPath = in.Kind == ir.Compute && in.Cost.SFU > 0 && in.Cost.Issue > 4 &&
+			(strings.Contains(in.Opcode, ".f") || strings.HasSuffix(in.Opcode, "64"))
 		one.staysPut = in.Space == ir.Shared || in.Kind == ir.Compute && strings.Contains(in.Opcode, ".f")
-		if in.Kind == ir.Branch && in.Target > pc && in.Target-pc <= longestPredicated && isStraight(program.Instrs[pc+1:in.Target]) {
+		if in.Kind == ir.Branch && in.Target > pc && in.Target-pc <= longestPredicated &&
+			isStraight(program.Instrs[pc+1:in.Target]) {
 			one.isPredicated = true
 		}
 		s.steps = append(s.steps, one)
@@ -94,13 +101,15 @@ func (s *Schedule) unroll(loop simt.Loop) {
 	for i := range body {
 		in := &body[i]
 		length += in.Cost.Issue
-		if in.Name() == "add" && len(in.Src) == 2 && in.Dst[0] == in.Src[0] && s.program.Regs[in.Src[1]].IsConst && !strings.Contains(in.Opcode, ".f") {
+		if in.Name() == "add" && len(in.Src) == 2 && in.Dst[0] == in.Src[0] && s.program.Regs[in.Src[1]].IsConst &&
+			!strings.Contains(in.Opcode, ".f") {
 			overhead, constantStep = append(overhead, loop.Header+i), true
 		} else if slices.Contains(in.Dst, latch.Guard) {
 			overhead = append(overhead, loop.Header+i)
 		}
 	}
-	if !loop.Counted || !constantStep || !isStraight(body) || length > longestUnrolled || s.program.Instrs[loop.Header].NoUnroll {
+	if !loop.Counted || !constantStep || !isStraight(body) || length > longestUnrolled ||
+		s.program.Instrs[loop.Header].NoUnroll {
 		return
 	}
 	s.steps[loop.Latch].unrolled = true

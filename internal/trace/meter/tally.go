@@ -135,7 +135,13 @@ func (t *Tally) Add(other *Tally, weight float64) {
 	}
 	for i, s := range other.Sites {
 		if own := &t.Sites[i]; s.Accesses > 0 {
-			*own = Site{own.Accesses + weight*s.Accesses, own.Lines + weight*s.Lines, own.Passes + weight*s.Passes, s.Stream, s.Step}
+			*own = Site{
+				own.Accesses + weight*s.Accesses,
+				own.Lines + weight*s.Lines,
+				own.Passes + weight*s.Passes,
+				s.Stream,
+				s.Step,
+			}
 		}
 	}
 	t.Steps += other.Steps

@@ -1,10 +1,11 @@
 package safety
 
 import (
-	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 
+	"github.com/gpucfg/gpucfg/internal/trace/args"
 	"github.com/gpucfg/gpucfg/internal/trace/ir"
 	"github.com/gpucfg/gpucfg/internal/trace/simt"
 )
@@ -12,113 +13,158 @@ import (
 // code is what can be read off a program without running it.
 type code struct {
 	*ir.Program
-	flow *ir.Flow
-	// readAxes and blockAxes are those of threadIdx and blockIdx that it reads.
-	// threadAxes leaves out those that only number the threads of a 1D launch.
-	readAxes, threadAxes, blockAxes ir.Axes
-	// scaledBy holds, for each axis of blockIdx, the sides of the block that it is multiplied by.
-	scaledBy [3]ir.Axes
-	// readsGrid says that it reads gridDim, and strides that a loop steps by it.
-	// bakedStride says that the step leaves out the size of the block.
-	readsGrid, strides, bakedStride bool
-	// strideAxes are those on which such loops step.
-	strideAxes ir.Axes
-	usesShared bool
-	// warpWide and unmodelled are the first instructions that need whole warps and that are not run.
-	warpWide, unmodelled *ir.Instr
+	flow   *ir.Flow
+	global ir.GlobalIndexing
+	// These are the axes of threadIdx, blockIdx and gridDim that it reads.
+	threadAxes, blockAxes, gridAxes ir.Axes
+	// law is how the grid seems to follow the block. Nothing rests on it until a comparison bears it out.
+	law Law
+	// sampling runs only what addresses need, and jumps over long loops.
+	sampling *simt.Plan
+	// byData marks the instructions that loaded values steer.
+	byData []bool
+	// markers are the accesses that show a block to have work.
+	markers []bool
+	// ringOps has what each instruction computes, if it only adds and multiplies.
+	ringOps []func(a, b, c uint64) uint64
+	// guardAxes are those of blockIdx that decide which threads work. isGuardedByData says that loaded integers do,
+	// and countedAxes are those on which both do.
+	guardAxes, countedAxes ir.Axes
+	isGuardedByData        bool
+	// updatesInPlace says that a buffer is both read and written.
+	updatesInPlace bool
+	// storesByThread says that the markers are stores.
+	storesByThread bool
+	// needsWarps is the first instruction that needs whole warps, if there is one.
+	needsWarps                                  *ir.Instr
+	usesDynamicSmem, cooperates, readsWorkspace bool
 }
 
-func readCode(program *ir.Program, loops []simt.Loop) *code {
-	c := &code{Program: program, flow: program.Flow()}
+func readCode(program *ir.Program) *code {
+	const probeSteps = 100_000
+	c := &code{
+		Program: program, flow: program.Flow(), global: program.GlobalIndexing(),
+		sampling: simt.Prepare(program, simt.Options{SkipLoops: true, MaxSteps: probeSteps}),
+		byData:   program.Steered(func(in *ir.Instr, _ int) bool { return in.IsData() }),
+	}
+	writers := program.Writers()
 	for pc := range program.Instrs {
-		c.note(&program.Instrs[pc])
-	}
-	if c.threadAxes != 1 || c.blockAxes > 1 || c.scaledBy[0] == 0 {
-		c.threadAxes = c.readAxes
-	}
-	for _, s := range program.Symbols {
-		c.usesShared = c.usesShared || s.Space == ir.Shared
-	}
-	for _, loop := range loops {
-		for pc := loop.Header; pc <= loop.Latch; pc++ {
-			if in := &program.Instrs[pc]; in.Kind == ir.Branch && in.Guard != ir.NoReg && (pc == loop.Latch || !loop.Holds(in.Target)) {
-				c.strides = c.stepsByGrid(loop, in.Guard) || c.strides
-			}
+		c.note(&program.Instrs[pc], writers)
+		c.noteGuard(&program.Instrs[pc])
+		c.ringOps = append(c.ringOps, program.RingOp(&program.Instrs[pc]))
+		if c.takesRemainder(&program.Instrs[pc], writers) {
+			c.ringOps[pc] = nil
 		}
 	}
+	c.updatesInPlace = c.basesOf(ir.Load)&c.basesOf(ir.Store) != 0
+	for axis := range eachAxis(c.global.Axes & c.blockAxes) {
+		c.law.Spans[axis] = Span{Sides: 1 << axis}
+	}
+	c.usesDynamicSmem = slices.ContainsFunc(program.Symbols, func(s ir.Symbol) bool { return s.IsDynamic() })
+	c.findMarkers()
 	return c
 }
 
-func (c *code) note(in *ir.Instr) {
+func (c *code) note(in *ir.Instr, writers [][]int) {
 	for _, reg := range in.Src {
-		from := c.flow.Of[reg]
-		c.readAxes, c.blockAxes, c.readsGrid = c.readAxes|from.Thread, c.blockAxes|from.Block, c.readsGrid || from.GridSize != 0
+		from, special := c.flow.Of[reg], c.Regs[reg].Special
+		c.threadAxes, c.blockAxes, c.gridAxes = c.threadAxes|from.Thread, c.blockAxes|from.Block, c.gridAxes|from.GridSize
+		c.readsWorkspace = c.readsWorkspace || special == "envreg1"
 	}
-	if in.IsAccess() && c.symbolOf(in.Address) == nil && in.Space != ir.Shared {
-		c.threadAxes |= c.flow.Of[in.Address].Thread
+	if name := in.Name(); (strings.HasPrefix(name, "mul") || strings.HasPrefix(name, "mad")) && len(in.Src) >= 2 {
+		c.noteProduct(in.Src[0], in.Src[1], writers)
+		c.noteProduct(in.Src[1], in.Src[0], writers)
 	}
-	if name := in.Name(); (name == "mul" || name == "mad" || name == "mul24" || name == "mad24") && len(in.Src) >= 2 {
-		c.noteProduct(c.flow.Of[in.Src[0]], c.flow.Of[in.Src[1]])
-		c.noteProduct(c.flow.Of[in.Src[1]], c.flow.Of[in.Src[0]])
+	if c.needsWarps == nil &&
+		(in.WarpWide && in.Name() != "activemask" || in.Kind == ir.Opaque && strings.Contains(in.Opcode, ".aligned")) {
+		c.needsWarps = in
 	}
-	if c.warpWide == nil && (in.WarpWide && in.Name() != "activemask" || in.Kind == ir.Opaque && strings.Contains(in.Opcode, ".aligned")) {
-		c.warpWide = in
-	}
-	if c.unmodelled == nil && in.Unmodelled != "" && (in.Kind == ir.Barrier || in.Kind == ir.Opaque && (in.Address != ir.NoReg || in.Name() == "wgmma")) {
-		c.unmodelled = in
-	}
+	c.cooperates = c.cooperates || in.WarpWide || in.Kind == ir.Barrier
 }
 
-func (c *code) noteProduct(index, factor ir.Origin) {
-	for axis := range c.scaledBy {
-		if index.Block.Has(axis) && index.Thread == 0 && factor.Block|factor.Thread == 0 && !factor.Loaded {
-			c.scaledBy[axis] |= factor.BlockSize
-		}
+// noteProduct looks for blockIdx times the block's size, or times the grid's.
+func (c *code) noteProduct(index, factor ir.Reg, writers [][]int) {
+	of, by := c.flow.Of[index], c.flow.Of[factor]
+	if of.Thread != 0 || by.Block|by.Thread != 0 || by.Loaded {
+		return
 	}
-}
-
-// stepsByGrid reports whether a loop that ends on this guard adds the grid's size to its block's index.
-func (c *code) stepsByGrid(loop simt.Loop, guard ir.Reg) (steps bool) {
-	if c.flow.Of[guard].Block == 0 || c.flow.Of[guard].GridSize == 0 {
-		return false
-	}
-	for _, in := range c.Instrs[loop.Header:loop.Latch] {
-		for _, reg := range in.Src {
-			if from := c.flow.Of[reg]; from.GridSize != 0 && from.Block == 0 && from.Thread == 0 {
-				c.bakedStride = c.bakedStride || from.BlockSize == 0 && c.scalingSides() != 0
-				c.strideAxes, steps = c.strideAxes|from.GridSize, true
+	c.law.IsFlat = c.law.IsFlat || of.Block > 1 && by.GridSize.Has(0)
+	for axis := range eachAxis(of.Block) {
+		span := &c.law.Spans[axis]
+		span.Sides |= by.BlockSize
+		if setBy := writers[factor]; len(setBy) == 1 && by.BlockSize != 0 {
+			if in := &c.Instrs[setBy[0]]; in.Name() == "add" && c.Regs[in.Src[1]].IsConst {
+				span.Border = max(0, -int64(int32(c.Regs[in.Src[1]].Value)))
 			}
 		}
 	}
-	return steps
 }
 
-// hasFixedTile reports whether some side of the block does not change what the block covers.
-func (c *code) hasFixedTile() bool { return c.threadAxes&^c.scalingSides() != 0 || c.bakedStride }
+func (c *code) mayBeGlobal(in *ir.Instr) bool {
+	return in.Address != ir.NoReg && in.Space <= ir.Global && c.flow.Of[in.Address].Bases != 0
+}
 
-func (c *code) scalingSides() ir.Axes { return c.scaledBy[0] | c.scaledBy[1] | c.scaledBy[2] }
+// basesOf returns the pointers through which some kind of access goes.
+func (c *code) basesOf(kind ir.Kind) (bases uint64) {
+	for pc := range c.Instrs {
+		if in := &c.Instrs[pc]; in.Kind == kind && c.mayBeGlobal(in) {
+			bases |= c.flow.Of[in.Address].Bases
+		}
+	}
+	return bases
+}
 
-// isFragile reports whether the shape of a block could change what its threads compute.
-func (c *code) isFragile() bool { return c.usesShared || c.warpWide != nil || c.hasFixedTile() }
+func writes(in *ir.Instr) bool {
+	return in.Kind == ir.Store || in.Kind == ir.Atomic || strings.HasPrefix(in.Opcode, "wmma.store")
+}
+
+// findMarkers takes the stores that a thread makes by its own index. A reduction has none, and then its loads serve.
+func (c *code) findMarkers() {
+	for choice, isMarker := range []func(*ir.Instr, ir.Origin) bool{
+		func(in *ir.Instr, from ir.Origin) bool { return writes(in) && from.Thread != 0 },
+		func(_ *ir.Instr, from ir.Origin) bool { return from.Thread != 0 },
+		func(*ir.Instr, ir.Origin) bool { return true },
+	} {
+		c.markers = make([]bool, len(c.Instrs))
+		for pc := range c.Instrs {
+			if in := &c.Instrs[pc]; in.Address != ir.NoReg && in.Space <= ir.Global && !c.byData[pc] {
+				from := c.flow.Of[in.Address]
+				c.markers[pc] = (from.Block != 0 || c.blockAxes == 0) && isMarker(in, from)
+			}
+		}
+		if slices.Contains(c.markers, true) {
+			c.storesByThread = choice == 0
+			return
+		}
+	}
+}
+
+// freeAxes are the sides of the block that it makes sense to vary. A kernel that only numbers a block's threads has one.
+func (c *code) freeAxes() ir.Axes {
+	const xy = 3
+	if (c.blockAxes <= 1 || c.law.IsFlat) && (c.threadAxes == allAxes || c.law.Spans[0].Sides&xy == xy) {
+		return 1
+	}
+	return c.threadAxes
+}
 
 // Axes returns the number of axes on which a kernel indexes, at least 1.
 func Axes(program *ir.Program) int {
-	return max(1, bits.Len8(uint8(readCode(program, nil).blockAxes)))
+	c := readCode(program)
+	if c.law.IsFlat {
+		return 1
+	}
+	return max(1, bits.Len8(uint8(c.blockAxes)))
 }
 
-// where names an instruction's place for a message.
-func (c *code) where(in *ir.Instr) string {
-	if in.Source != "" {
-		return in.Source
+// steeredBy marks the instructions that loaded values or made-up arguments steer.
+func (c *code) steeredBy(madeUp []args.Choice) []bool {
+	if len(madeUp) == 0 {
+		return c.byData
 	}
-	return fmt.Sprintf("PTX line %d", in.Line)
-}
-
-// symbolOf returns the shared array that an address is in, if it can only be one.
-func (c *code) symbolOf(address ir.Reg) *ir.Symbol {
-	set := c.flow.Of[address].Symbols
-	if at := bits.TrailingZeros64(set); bits.OnesCount64(set) == 1 && c.Symbols[at].Space == ir.Shared {
-		return &c.Symbols[at]
-	}
-	return nil
+	return c.Steered(func(in *ir.Instr, n int) bool {
+		return in.IsData() || slices.ContainsFunc(madeUp, func(choice args.Choice) bool {
+			return c.ReadsField(in, n, c.Params[choice.Position].Offset+max(0, choice.Member))
+		})
+	})
 }

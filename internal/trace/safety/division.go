@@ -1,280 +1,330 @@
 package safety
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"math/bits"
 	"slices"
-	"sort"
 
+	"github.com/gpucfg/gpucfg/internal/trace/args"
 	"github.com/gpucfg/gpucfg/internal/trace/ir"
-	"github.com/gpucfg/gpucfg/internal/words"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
-func (a *analysis) infer(format string, values ...any) {
-	a.report.Inferred = append(a.report.Inferred, fmt.Sprintf(format, values...))
+// Share says how the units of one axis of the grid follow the extent: there are Per of them for every Times elements.
+// The zero Share follows nothing.
+type Share struct {
+	// Of is an axis of the extent, or WholeExtent.
+	Of         int
+	Times, Per int64
+	// IsGeneral says that enough blocks were seen for it to hold at other sizes.
+	IsGeneral bool
 }
 
-// findLayout holds the problem's axes against the kernel's.
-func (a *analysis) findLayout() {
-	p, used := &a.report.Problem, bits.Len8(uint8(a.code.blockAxes|a.code.threadAxes))
-	switch {
-	case len(p.Extent) > 1 && used <= 1 && p.Layout == "":
-		p.Layout = launch.Flat
-		a.infer("it numbers its threads in one line")
-	case len(p.Extent) > 0 && len(p.Extent) < bits.Len8(uint8(a.code.blockAxes)) && a.Grid == nil:
-		a.doubt("The kernel reads blockIdx.%s, but the extent has no such axis, so the grid has 1 there.", axisNames[bits.Len8(uint8(a.code.blockAxes))-1])
-	}
-	unstrided := a.code.blockAxes &^ a.code.strideAxes & (1<<len(p.Extent) - 1)
-	switch name := axisNames[bits.TrailingZeros8(uint8(unstrided))%len(axisNames)]; {
-	case a.code.strides && unstrided != 0 && a.Only.IsGiven():
-		p.GridStride = true
-		a.doubt("The kernel has no grid-stride loop along %s, and whether the grid covers that axis was not checked.", name)
-	case a.code.strides && unstrided != 0:
-		p.GridStride = false
-		a.infer("it has no grid-stride loop along %s, so the grid covers the extent", name)
-	case len(p.Extent) > 0 && a.code.strides && !p.GridStride:
-		p.GridStride = true
-		a.infer("it has a grid-stride loop")
-	case p.GridStride && !a.code.readsGrid:
-		p.GridStride = false
-		a.infer("it never reads gridDim, so though it is said to loop, the grid has to cover the extent")
-	}
-}
+// WholeExtent is the product of all the extent's axes.
+const WholeExtent = 3
 
-// findDivision finds how much of the problem a block covers, and whether it checks the bound.
-func (a *analysis) findDivision(base launch.Dim3) {
-	p := &a.report.Problem
-	if a.code.strides || p.GridStride {
-		return
-	}
-	if len(p.Extent) == 0 {
-		a.findExtent(base)
-		return
-	}
-	stated := p.Tile.IsGiven() || p.PerThread.IsGiven()
-	if !stated && (!a.anyMadeUp() || !a.Only.IsGiven()) {
-		a.findSpans(base)
-	}
-	for axis := range 3 {
-		if a.code.blockAxes.Has(axis) && a.extent()[axis] > 1 {
-			a.checkBound(base, axis, stated)
-		}
-	}
-}
-
-// span returns the elements that a block covers on an axis.
-func (a *analysis) span(block launch.Dim3, axis int) int64 {
-	if tile, tiled := a.report.Problem.Tile.Get(); tiled {
-		return max(1, tile.Array()[axis])
-	}
-	return max(1, launch.Dim(block.Array()[axis], a.report.Problem.PerThread.Or(launch.Dim()).Array()[axis]).Count())
-}
-
-// at runs the block that is this far along one axis, and near the start on the others.
-func (a *analysis) at(block launch.Dim3, axis int, position int64) *trial {
-	index := a.inner(block)[0].Array()
-	index[axis] = position
-	return a.prober.run(block, launch.Dim(index[:]...))
-}
-
-// reach returns the threads along an axis up to the last that has an element, or 0 if they never end.
-func (a *analysis) reach(block launch.Dim3, axis int) int64 {
-	side := block.Array()[axis]
-	// Further out, an index of 32 bits would wrap round.
-	far := int(math.MaxInt32 / (32 * max(side, a.span(block, axis))))
-	if len(a.at(block, axis, int64(far)).indexed) > 0 {
+// wholeOf returns the Of that stands for all of an extent.
+func wholeOf(extent []int64) int {
+	if len(extent) == 1 {
 		return 0
 	}
-	end := int64(sort.Search(far, func(position int) bool { return position > 1 && len(a.at(block, axis, int64(position)).indexed) == 0 }))
-	for ; end > 0; end-- {
-		if last := a.at(block, axis, end-1).lastThread[axis]; last > 0 {
-			return (end-1)*side + last
-		}
-	}
-	return 0
+	return WholeExtent
 }
 
-// findExtent takes the extent from the kernel's own bounds, so that a fixed grid is not given too few threads.
-func (a *analysis) findExtent(base launch.Dim3) {
-	if a.code.scalingSides() == 0 || a.code.hasFixedTile() || a.anyMadeUp() {
-		return
+// IsKnown reports whether the axis follows the extent.
+func (s Share) IsKnown() bool { return s.Times > 0 }
+
+// Elements returns the part of the extent that the share is of.
+func (s Share) Elements(extent []int64) int64 {
+	if s.Of == WholeExtent {
+		return launch.Dim(extent...).Count()
 	}
-	var extent []int64
-	for axis := range bits.Len8(uint8(a.code.blockAxes)) {
-		extent = append(extent, a.reach(base, axis))
-		if extent[axis] == 0 || !a.code.scaledBy[axis].Has(axis) {
-			a.doubt("The block decides how many elements the grid covers; give the extent to have that checked.")
-			return
-		}
-	}
-	a.report.Problem.Extent, a.report.Problem.Layout = extent, launch.Axes
-	a.infer("its bounds make the extent %s", launch.Dim(extent...))
+	return extent[s.Of]
 }
 
-// findSpans sets the tile, or the elements of each thread, where a block does not cover one for each thread.
-func (a *analysis) findSpans(base launch.Dim3) {
-	sides, tile, perThread := base.Array(), base.Array(), [3]int64{1, 1, 1}
-	anyScales, allDivide := false, true
-	for axis, side := range sides {
-		scales := a.code.scaledBy[axis].Has(axis)
-		switch {
-		case !a.code.blockAxes.Has(axis):
-			tile[axis] = max(side, a.extent()[axis])
-		case !scales:
-			tile[axis] = a.tileSide(base, axis)
-		case axis == 0:
-			tile[axis] = a.confirmedStep(base)
-		}
-		anyScales, allDivide = anyScales || scales, allDivide && tile[axis]%side == 0 && (scales || a.code.scaledBy[axis] == 0)
-		perThread[axis] = tile[axis] / side
+func (s Share) units(extent []int64) int64 {
+	return cdiv(launch.Dim(s.Elements(extent), s.Per).Count(), s.Times)
+}
+
+// division is how one block divides a problem.
+type division struct {
+	law       Law
+	units     [3]int64
+	shares    [3]Share
+	unguarded ir.Axes
+}
+
+// divide finds how many blocks the problem takes: by the kernel's own bounds, or else by where its blocks go in memory.
+func (e *Examiner) divide(q Query, block launch.Dim3) (division, error) {
+	if stated, _ := q.Stated.Get(); q.followsStated {
+		return statedDivision(stated), nil
 	}
-	switch p := &a.report.Problem; {
-	case anyScales && allDivide:
-		var spanned ir.Axes
-		for axis, length := range a.extent() {
-			if length > 1 {
-				spanned |= 1 << axis
+	d, err := e.divideBy(e.code.law, q, block)
+	if err != nil && e.code.gridAxes.Has(0) {
+		if reversed, err := e.divideBy(Law{Spans: e.code.law.Spans, IsReversed: true}, q, block); err == nil &&
+			reversed.unguarded == 0 {
+			return reversed, nil
+		}
+	}
+	return d, err
+}
+
+func statedDivision(p launch.Problem) (d division) {
+	extent, share := launch.Dim(p.Extent...), p.Tile.Or(p.PerThread.Or(launch.Dim()))
+	sides := [3]ir.Axes{1, 2, 4}
+	if p.LayoutOrDefault() == launch.Flat {
+		extent, share, sides = launch.Dim(extent.Count()), launch.Dim(share.Count()), [3]ir.Axes{allAxes}
+	}
+	for axis, elements := range extent.Array() {
+		d.units[axis] = cdiv(elements, max(1, share.Array()[axis]))
+		if !p.Tile.IsGiven() {
+			d.law.Spans[axis].Sides = sides[axis]
+		}
+	}
+	return d
+}
+
+func (e *Examiner) divideBy(law Law, q Query, block launch.Dim3) (division, error) {
+	d, spans := division{law: law, units: everyBlock}, law.spans(block)
+	if slices.Min(spans[:]) < 1 {
+		return d, errors.New("the block covers nothing")
+	}
+	total := launch.Dim(q.Extent...).Count()
+	guess, limits := everyBlock, everyBlock
+	for axis := range eachAxis(e.lawAxes(law)) {
+		guess[axis] = min(mostBlocks, cdiv(launch.Dim(q.Extent...).Array()[axis], spans[axis]))
+		limits[axis] = min(mostBlocks, max(1<<26, 64*min(total, 1<<40))/spans[axis]+2)
+	}
+	l := e.launchOf(block, launch.Dim(guess[:]...))
+	bounds, hasWork := e.bounds(law, l, limits)
+	if !hasWork {
+		return d, errors.New("no block was seen to do any work")
+	}
+	var taken ir.Axes
+	for axis := range eachAxis(e.lawAxes(law)) {
+		var err error
+		if bounds[axis] > 0 {
+			d.units[axis] = bounds[axis] * spans[axis]
+			d.shares[axis] = e.match(q.Extent, taken, axis, law.Spans[axis], block, bounds[axis])
+		} else {
+			d.unguarded |= 1 << axis
+			d.shares[axis], d.units[axis], err = e.divideUnguarded(law, q, l, axis, taken)
+		}
+		if err != nil {
+			return d, err
+		}
+		if share := d.shares[axis]; share.IsKnown() {
+			taken |= 1 << share.Of
+			d.units[axis] = share.units(q.Extent)
+		}
+	}
+	if taken == 0 && e.lawAxes(law) != 0 && q.IsExtentGiven {
+		return d, fmt.Errorf("the kernel's own bounds end after %s blocks of %s, which does not follow from the extent",
+			launch.Dim(bounds[:]...), block)
+	}
+	return d, nil
+}
+
+// match finds the plainest share under which the extent takes so many blocks. A kernel may leave out a small border.
+func (e *Examiner) match(extent []int64, taken ir.Axes, axis int, span Span, block launch.Dim3, blocks int64) Share {
+	const mostBorder, enoughBlocks = 16, 4
+	length := span.Of(block)
+	for _, slack := range []int64{0, cdiv(mostBorder, length)} {
+		for _, of := range extentAxes(len(extent), taken, axis) {
+			for i, share := range plainShares(extent, of, span, block.Array()[axis], blocks) {
+				if surplus := cdiv(share.units(extent), length) - blocks; surplus >= 0 && surplus <= slack &&
+					(slack == 0 || i == 0) {
+					share.IsGeneral = blocks >= enoughBlocks
+					return share
+				}
 			}
 		}
-		a.pinSides(base, spanned&^a.code.scalingSides(), "the grid was sized for it; a formula for the grid frees it")
-		if per := launch.Dim(perThread[:]...); per != launch.Dim() {
-			p.PerThread = launch.Given(per)
-			a.infer("each thread covers %s elements", per)
-		}
-	default:
-		a.pinSides(base, a.code.scalingSides(), "what a block covers depends on it in a way that only a formula for the grid can state")
-		p.Tile = launch.Given(launch.Dim(tile[:]...))
-		a.infer("each block covers a tile of %s", launch.Dim(tile[:]...))
 	}
+	return Share{}
 }
 
-// pinSides keeps sides at the length that the division of the problem was found with.
-func (a *analysis) pinSides(base launch.Dim3, axes ir.Axes, reason string) {
-	for axis, side := range base.Array() {
-		if (axes & a.code.threadAxes).Has(axis) && a.Grid == nil {
-			a.require(launch.Constraint{Measure: sideMeasures[axis], Relation: launch.Exactly, Value: side, Reason: reason})
+// plainShares returns the ways in which people divide one part of the extent, the plainest first.
+func plainShares(extent []int64, of int, span Span, side, blocks int64) []Share {
+	const mostFactor, mostDoublings = 64, 23
+	all := []Share{{Of: of, Times: 1, Per: 1}}
+	if span.Sides != 0 {
+		for k := int64(2); k <= mostFactor; k++ {
+			all = append(all, Share{Of: of, Times: k, Per: 1}, Share{Of: of, Times: 1, Per: k})
 		}
+		return all
 	}
+	for k := int64(1); k <= mostFactor; k++ {
+		all = append(all, Share{Of: of, Times: k * side, Per: 1})
+	}
+	if elements := all[0].Elements(extent); elements%blocks == 0 {
+		all = append(all, Share{Of: of, Times: elements / blocks, Per: 1})
+	}
+	for k := 1; k <= mostDoublings; k++ {
+		all = append(all, Share{Of: of, Times: 1 << k, Per: 1})
+	}
+	return all
 }
 
-// step returns how far an access moves, in its own elements, from one block to
-// the next, and the elements of its buffer if they are known. A store says more than a load.
-func (a *analysis) step(block launch.Dim3, axis int) (step, elements int64) {
-	first := a.inner(block)[0].Array()[axis]
-	here, next := a.at(block, axis, first).indexed, a.at(block, axis, first+1).indexed
+// extentAxes lists the parts of the extent that an axis of the grid may follow, its own first.
+func extentAxes(count int, taken ir.Axes, own int) (all []int) {
+	for _, of := range []int{own, 0, 1, 2} {
+		if of < count && !taken.Has(of) && !taken.Has(WholeExtent) && !slices.Contains(all, of) {
+			all = append(all, of)
+		}
+	}
+	if count > 1 && taken == 0 {
+		all = append(all, WholeExtent)
+	}
+	return all
+}
+
+// stride is how far an access moves from one block to the next.
+type stride struct {
+	in *ir.Instr
+	// elements is the step, in those of its buffer. length is the buffer's, or 0 if that is not known.
+	elements, length int64
+	// isPlain says that a thread moves one element at a time.
+	isPlain, isMarker bool
+}
+
+func (e *Examiner) strides(law Law, l launch.Launch, axis int) (all []stride) {
+	l.Grid = with(l.Grid, axis, max(2, l.Grid.Array()[axis]))
+	var next [3]int64
+	next[axis] = 1
+	here, there := e.probe(
+		l,
+		law.index(l, [3]int64{}),
+		findAccesses,
+	).first, e.probe(
+		l,
+		law.index(l, next),
+		findAccesses,
+	).first
 	for _, pc := range slices.Sorted(maps.Keys(here)) {
-		in := &a.Program.Instrs[pc]
-		moved := int64(next[pc].address-here[pc].address) / int64(in.Bytes)
-		if next[pc].address == 0 || next[pc].thread != here[pc].thread || moved <= 0 || step > 0 && in.Kind != ir.Store {
+		in, moved := &e.code.Instrs[pc], int64(there[pc].address-here[pc].address)
+		buffer, _ := ir.BufferAt(here[pc].address)
+		if there[pc].address == 0 || there[pc].thread != here[pc].thread || moved <= 0 || buffer < 0 ||
+			buffer >= len(e.Binding.Buffers) {
 			continue
 		}
-		step, elements = moved, 0
-		if buffer, _ := ir.BufferAt(here[pc].address); buffer >= 0 && buffer < len(a.Binding.Buffers) {
-			elements = a.Binding.Buffers[buffer].Bytes / int64(in.Bytes)
-		}
-		if in.Kind == ir.Store {
-			break
-		}
+		b := e.Binding.Buffers[buffer]
+		size := cmp.Or(b.ElementBytes(), int64(in.Bytes))
+		all = append(
+			all,
+			stride{in, moved / size, b.Bytes / size, in.IsAccess() && int64(in.Span()) == size, e.code.markers[pc]},
+		)
 	}
-	return step, elements
+	return all
 }
 
-// confirmedStep returns the x step of a block if the kernel's bound agrees that it is so many elements, else its side.
-func (a *analysis) confirmedStep(block launch.Dim3) int64 {
-	step, _ := a.step(block, 0)
-	if step <= block.X || step%block.X != 0 {
-		return block.X
+// divideUnguarded is for an axis with no bounds check. The extent must then be that of what the blocks write.
+func (e *Examiner) divideUnguarded(law Law, q Query, l launch.Launch, axis int, taken ir.Axes) (Share, int64, error) {
+	span, strides := law.Spans[axis], e.strides(law, l, axis)
+	length, isAlone := span.Of(l.Block), bits.OnesCount8(uint8(e.lawAxes(law))) == 1
+	if q.Grid != nil && span.Sides == 0 && !q.IsExtentGiven {
+		return Share{}, q.Grid(l.Block).Array()[axis], nil
 	}
-	if past := a.at(block, 0, (a.extent()[0]-1)/step+1); len(past.indexed) > 0 && past.faults[bufferOverrun] == nil {
-		return block.X
-	}
-	return step
-}
-
-// tileSide returns the elements of a block along an axis whose index is not multiplied by its own side.
-func (a *analysis) tileSide(block launch.Dim3, axis int) int64 {
-	extent, side := a.extent(), block.Array()[axis]
-	step, elements := a.step(block, axis)
-	var guesses []int64
-	if extent[1]*extent[2] == 1 && elements > 0 && step > 0 {
-		guesses = append(guesses, int64(math.Round(float64(step)*float64(extent[0])/float64(elements))))
-	}
-	for _, pitch := range []int64{extent[0] * extent[1], extent[0], extent[1], 1} {
-		if step > 0 && pitch > 0 && step%pitch == 0 {
-			guesses = append(guesses, step/pitch)
+	for _, s := range strides {
+		if share := e.shareByStride(q.Extent, taken, s, span, l.Block); s.isMarker && share.IsKnown() {
+			return share, 0, nil
 		}
 	}
-	guesses = slices.DeleteFunc(append(guesses, side, 1), func(tile int64) bool { return tile < 1 })
-	// A bound, where there is one, shows which guess is right.
-	for _, tile := range guesses {
-		last := (extent[axis] - 1) / tile
-		if len(a.at(block, axis, last+1).indexed) == 0 && len(a.at(block, axis, max(0, last-1)).indexed) > 0 {
-			return tile
+	if own, given := q.Own.Get(); given && isAlone && len(q.Extent) > 0 {
+		// A launch in question shows what the extent counts if its blocks, or what they write, come to just that.
+		total, blocks := launch.Dim(q.Extent...).Count(), law.counts(own)[axis]
+		for _, s := range strides {
+			if s.isMarker && span.Sides == 0 && (total == blocks || total == blocks*s.elements) {
+				return Share{Of: wholeOf(q.Extent), Times: total / blocks, Per: 1, IsGeneral: true}, 0, nil
+			}
 		}
 	}
-	return guesses[0]
-}
-
-// checkBound looks at what threads beyond the extent do.
-func (a *analysis) checkBound(block launch.Dim3, axis int, stated bool) {
-	p, extent, span := &a.report.Problem, a.extent()[axis], a.span(block, axis)
-	blocks := (extent-1)/span + 1
-	past := a.at(block, axis, blocks)
-	if len(past.indexed) == 0 {
-		return
-	}
-	reach := a.reach(block, axis)
-	switch times := (reach + extent/2) / extent; {
-	case reach == 0 || !a.code.hasBound(axis):
-		a.requireWholeBlocks(block, axis, past)
-	case a.anyMadeUp():
-	case times > 1 && reach == times*extent && times <= launch.WarpSize && !stated && !p.Tile.IsGiven() && len(p.Extent) == 1:
-		p.Extent, a.report.Sharing = []int64{reach}, times
-		a.infer("%d threads share each element, which makes %s", times, words.Plural(reach, "thread"))
-	default:
-		a.doubt("The kernel's own bound lets %s work along %s, more than the extent has.", words.Plural(reach, "thread"), axisNames[axis])
-	}
-}
-
-// requireWholeBlocks is for a kernel that does not check its bound on an axis.
-func (a *analysis) requireWholeBlocks(block launch.Dim3, axis int, past *trial) {
-	p, extent := a.report.Problem, a.extent()[axis]
-	further := a.at(block, axis, (extent-1)/a.span(block, axis)+2).indexed
-	var stray *ir.Instr
-	for _, pc := range slices.Sorted(maps.Keys(past.indexed)) {
-		// A clamped index stays put. The first threads of a block always have elements.
-		if in, site := &a.Program.Instrs[pc], past.indexed[pc]; further[pc].address > site.address && site.lastThread[axis] == past.lastThread[axis] && (stray == nil || in.Kind != ir.Load) && !a.code.wraps(in) {
-			stray = in
+	blocks := blocksThatFit(strides)
+	if isAlone && blocks < math.MaxInt64 {
+		if share := e.match(q.Extent, taken, axis, span, l.Block, blocks); share.IsKnown() || !q.IsExtentGiven {
+			return share, blocks * length, nil
 		}
 	}
-	if stray == nil {
-		return
+	if !q.IsExtentGiven && q.Grid == nil {
+		const manyBlocks = 4096
+		return Share{}, manyBlocks * length, nil
 	}
-	reason := fmt.Sprintf("%s has no bounds check on %s", a.code.where(stray), axisNames[axis])
-	if span := a.span(block, axis); p.Tile.IsGiven() || !a.code.threadAxes.Has(axis) {
-		if extent%span != 0 {
-			a.doubt("%s, and its blocks of %d elements do not divide %s.", reason, span, words.Count(extent))
+	if q.Grid != nil && span.Sides == 0 && q.IsGridStated {
+		return Share{}, q.Grid(l.Block).Array()[axis], nil
+	}
+	return Share{}, 0, fmt.Errorf(
+		"the kernel has no bounds check along %c, and what its blocks write does not show what the extent counts",
+		axisNames[axis],
+	)
+}
+
+// blocksThatFit returns how many the buffers have room for, or the largest number if no size is known.
+func blocksThatFit(strides []stride) int64 {
+	blocks := int64(math.MaxInt64)
+	for _, s := range strides {
+		if s.length > 0 && s.elements > 0 {
+			blocks = min(blocks, cdiv(s.length, s.elements))
 		}
-		return
 	}
-	last := a.gridFor(block)
-	last = launch.Dim3{X: last.X - 1, Y: last.Y - 1, Z: last.Z - 1}
-	certain := !a.Only.IsGiven() || a.prober.run(block, last).faults[bufferOverrun] != nil
-	perThread := p.PerThread.Or(launch.Dim()).Array()[axis]
-	a.require(launch.Constraint{Measure: sideMeasures[axis], Relation: launch.DivisorOf, Value: max(1, extent/perThread), Reason: reason, Certain: certain && !a.anyMadeUp()})
+	return blocks
 }
 
-// hasBound reports whether a branch or a guard depends on the block's index along an axis.
-func (c *code) hasBound(axis int) bool {
-	return slices.ContainsFunc(c.Instrs, func(in ir.Instr) bool { return in.Guard != ir.NoReg && c.flow.Of[in.Guard].Block.Has(axis) })
+// shareByStride reads a step in memory as some elements along one axis of the extent, whose first or else whose last
+// axis is the contiguous one.
+func (e *Examiner) shareByStride(extent []int64, taken ir.Axes, s stride, span Span, block launch.Dim3) Share {
+	total, length := launch.Dim(extent...).Count(), span.Of(block)
+	if len(extent) == 0 || s.length > 0 && s.length < total {
+		return Share{}
+	}
+	// Unless the buffer's size bears it out, a long step may as well be a row, of which the extent gives the number.
+	followsBlock := s.elements == block.Count() && (span.Sides != 0 || e.readsOnlyPointers(s.in))
+	isEvident := followsBlock || s.length < 2*total && (len(extent) > 1 || e.readsOnlyPointers(s.in))
+	if s.length != total && (!s.isPlain || !isEvident) {
+		return Share{}
+	}
+	for _, p := range e.pitches(extent) {
+		if taken.Has(p.of) || s.elements%(p.elements*length) != 0 || s.elements/p.elements > extent[p.of] {
+			continue
+		}
+		share := Share{Of: p.of, Times: s.elements / p.elements / length, Per: 1, IsGeneral: true}
+		if len(extent) > 1 && p.elements == 1 && e.code.blockAxes == 1 {
+			share.Of = WholeExtent
+		}
+		return share
+	}
+	return Share{}
 }
 
-// wraps reports whether a load's index may have been taken modulo the extent.
-func (c *code) wraps(load *ir.Instr) bool {
-	return load.Kind == ir.Load && slices.ContainsFunc(c.Instrs, func(in ir.Instr) bool {
-		return in.Kind == ir.Compute && in.Name() == "rem" && c.flow.Of[in.Src[0]].Block != 0
-	})
+// readsOnlyPointers reports whether an address is made without any argument that could be a row's length.
+func (e *Examiner) readsOnlyPointers(in *ir.Instr) bool {
+	for at, field := range e.code.flow.Fields {
+		isPointer := slices.ContainsFunc(e.Binding.Buffers, func(b args.Buffer) bool { return b.Offset == field.Offset })
+		if e.code.flow.Of[in.Address].Fields>>at&1 == 1 && !isPointer {
+			return false
+		}
+	}
+	return true
+}
+
+// pitch is the elements between neighbours along an axis of the extent.
+type pitch struct {
+	of       int
+	elements int64
+}
+
+// pitches returns the longest first. The extent's first axis is the contiguous one, unless the arguments hold only its last.
+func (e *Examiner) pitches(extent []int64) (all []pitch) {
+	last, values := len(extent)-1, e.integerArguments()
+	isReversed := slices.Contains(values, extent[last]) && !slices.Contains(values, extent[0])
+	for step := range extent {
+		if isReversed {
+			all = append(all, pitch{step, launch.Dim(extent[step+1:]...).Count()})
+		} else {
+			all = append(all, pitch{last - step, launch.Dim(extent[:last-step]...).Count()})
+		}
+	}
+	return all
 }

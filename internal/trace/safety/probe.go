@@ -1,9 +1,8 @@
 package safety
 
 import (
-	"maps"
 	"math/bits"
-	"slices"
+	"sort"
 
 	"github.com/gpucfg/gpucfg/internal/trace/alu"
 	"github.com/gpucfg/gpucfg/internal/trace/ir"
@@ -11,218 +10,194 @@ import (
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
-// faultKind is a way in which a block goes wrong. They are in the order in which they are named.
-type faultKind int
-
-const (
-	sharedOverrun faultKind = iota
-	sharedRace
-	missingLane
-	unwrittenRead
-	lostValue
-	countedTwice
-	bufferOverrun
-	// A clash changes a result. A repeat only does the same work twice.
-	clash
-	repeat
-	uncovered
-	faultKinds
-)
-
-// trial is what some blocks of one shape did.
-type trial struct {
-	block launch.Dim3
-	// faults holds the first instruction with each kind of fault.
-	faults [faultKinds]*ir.Instr
-	// lost counts the values that were left unread in shared memory.
-	lost int
-	// byData says that made-up values decided addresses in shared memory.
-	byData bool
-	// stored and loaded are the distinct places, and bytes, that threads reach by their own index.
-	stored, loaded float64
-	// dynamicSmem is the bytes of it that were used.
-	dynamicSmem int64
-	// indexed holds the first access of each instruction whose address depends on both indices.
-	indexed map[int]access
-	// lastThread is, on each axis, the highest index of a thread with such an access, plus one.
-	lastThread [3]int64
-	// cutShort says that a block did not end, so that what it left undone means nothing.
-	cutShort bool
+// footprint is where one block goes in global memory. Only what addresses need is computed, and long loops are sampled.
+type footprint struct {
+	// first has the first access of each instruction whose address depends on the block.
+	first map[int]access
+	// hasWork says that a marker ran. isBusy says that anything was written, or read by the block's index, or decided by data.
+	hasWork, isBusy bool
+	// isCut says that the block did not end.
+	isCut bool
+	wrap  *wrap
+	// accesses counts those of all threads, and steps the instructions that were run.
+	accesses, steps int
 }
 
 type access struct {
 	address uint64
 	thread  int
-	// lastThread is as in the trial, for this instruction.
-	lastThread [3]int64
 }
 
-// owner is the thread that touched a place in global memory.
-type owner struct {
-	block, thread int32
-	value         uint64
-}
-
-// prober is a simt.Observer that fills a trial.
+// prober is a simt.Observer that fills a footprint.
 type prober struct {
-	*analysis
+	*code
 	machine *simt.Machine
-	trial   *trial
-	shadow
-	// serial numbers the trial's blocks.
-	serial           int32
-	writers, readers map[uint64]owner
-	loads            map[int]stretch
-	sharesLoads      *ir.Instr
-	addresses        alu.Lanes
+	footprint
+	goal      goal
+	addresses alu.Lanes
+	wrapFinder
 }
 
-func (a *analysis) newProber() *prober {
-	return &prober{analysis: a, machine: a.plan.NewMachine(a.Binding), loads: map[int]stretch{}, writers: map[uint64]owner{}, readers: map[uint64]owner{}}
+// goal is what a probe is for.
+type goal uint8
+
+const (
+	findWork goal = iota
+	findAccesses
+	findWrap
+	countAccesses
+)
+
+func (e *Examiner) newProber() *prober {
+	return &prober{
+		code:       e.code,
+		machine:    e.code.sampling.NewMachine(e.Binding),
+		wrapFinder: wrapFinder{map[warpRegister]*[launch.WarpSize]int64{}},
+	}
 }
 
-// generousSmem is more than any GPU gives a block.
-const generousSmem = 256 << 10
-
-// run runs blocks of one shape, one after another.
-func (p *prober) run(block launch.Dim3, indices ...launch.Dim3) *trial {
-	p.trial, p.sharesLoads = &trial{block: block, indexed: map[int]access{}}, nil
-	clear(p.writers)
-	clear(p.readers)
-	clear(p.loads)
-	l := launch.Launch{Grid: p.gridFor(block), Block: block}
-	for i := range p.Program.Symbols {
-		if p.Program.Symbols[i].IsDynamic() {
-			l.DynamicSmem = generousSmem
-		}
-	}
-	for serial, index := range indices {
-		p.serial = int32(serial)
-		p.reset()
-		if err := p.machine.Run(simt.Block{Launch: l, Index: index}, p); err != nil {
-			p.trial.cutShort = true
-			break
-		}
-		p.findLostValues()
-	}
-	for _, buffer := range slices.Sorted(maps.Keys(p.loads)) {
-		s := p.loads[buffer]
-		p.trial.loaded += min(s.bytes, float64(s.end-s.start))
-	}
-	if p.trial.stored == 0 && p.sharesLoads != nil {
-		p.fault(clash, p.sharesLoads) // a reduction would count those values twice
-	}
-	return p.trial
-}
-
-func (p *prober) fault(kind faultKind, in *ir.Instr) {
-	if p.trial.faults[kind] == nil {
-		p.trial.faults[kind] = in
-	}
+func (e *Examiner) probe(l launch.Launch, index launch.Dim3, wanted goal) footprint {
+	p := e.probers.Get().(*prober)
+	defer e.probers.Put(p)
+	p.footprint, p.goal = footprint{first: map[int]access{}}, wanted
+	clear(p.excess)
+	err := p.machine.Run(simt.Block{Launch: l, Index: index}, p)
+	p.isCut = err != nil && (wanted != findWork || !p.hasWork)
+	p.steps = p.machine.Steps()
+	return p.footprint
 }
 
 // Release implements simt.Observer.
-func (p *prober) Release() { p.phase++ }
+func (*prober) Release() {}
+
+// Skip implements simt.Observer.
+func (*prober) Skip(*simt.Warp, int, float64) {}
 
 // Step implements simt.Observer.
 func (p *prober) Step(w *simt.Warp, pc int, active uint32) {
-	in := &p.Program.Instrs[pc]
-	if active == 0 {
+	in := &p.Instrs[pc]
+	p.isBusy = p.isBusy || p.byData[pc] || active != 0 && in.Traps()
+	if p.goal == findWrap && active != 0 && p.wrap == nil {
+		p.followWrap(w, pc, active)
+	}
+	if active == 0 || in.Address == ir.NoReg || in.Space > ir.Global || w.Addresses(in, active, &p.addresses) != ir.Global {
 		return
 	}
-	if !in.IsAccess() {
-		p.propagate(w, in, active)
-		if in.Address != ir.NoReg && w.Addresses(in, active, &p.addresses) == ir.Global && p.code.flow.Of[in.Address].Bases != 0 {
-			p.accessGlobal(w, pc, active, p.code.flow.Of[in.Address])
-		}
-		return
+	p.accesses += bits.OnesCount32(active)
+	byBlock := p.flow.Of[in.Address].Block != 0
+	p.isBusy = p.isBusy || byBlock || writes(in)
+	p.hasWork = p.hasWork || p.markers[pc]
+	if p.goal == findWork && p.hasWork {
+		p.machine.Stop()
 	}
-	switch space := w.Addresses(in, active, &p.addresses); space {
-	case ir.Shared:
-		p.accessShared(w, in, active)
-	case ir.Global:
-		p.leave(w, in, active)
-		if from := p.code.flow.Of[in.Address]; !from.Loaded {
-			p.accessGlobal(w, pc, active, from)
-		}
-	default:
-		p.define(w, in, active, 0)
+	if _, isSeen := p.first[pc]; p.goal == findAccesses && byBlock && !p.byData[pc] && !isSeen {
+		lane := bits.TrailingZeros32(active)
+		p.first[pc] = access{p.addresses[lane], w.Index*launch.WarpSize + lane}
 	}
 }
 
-// maxPlaces bounds the memory that a trial takes.
-const maxPlaces = 1 << 17
-
-func (p *prober) accessGlobal(w *simt.Warp, pc int, active uint32, from ir.Origin) {
-	in, t := &p.Program.Instrs[pc], p.trial
-	first, last := w.Index*launch.WarpSize+bits.TrailingZeros32(active), w.Index*launch.WarpSize+bits.Len32(active)-1
-	if from.Thread != 0 && from.Block != 0 && p.serial == 0 {
-		site, seen := t.indexed[pc]
-		if !seen {
-			site = access{address: p.addresses[first%launch.WarpSize], thread: first}
-		}
-		row := int64(last) / t.block.X
-		for axis, index := range [3]int64{int64(last) % t.block.X, row % t.block.Y, row / t.block.Y} {
-			site.lastThread[axis], t.lastThread[axis] = max(site.lastThread[axis], index+1), max(t.lastThread[axis], index+1)
-		}
-		t.indexed[pc] = site
+// hasWorkAt reports whether the block at a place has work, in a grid that ends there or at the template's own end.
+func (e *Examiner) hasWorkAt(law Law, l launch.Launch, at [3]int64, axis int) bool {
+	counts := law.counts(l)
+	for other := range counts {
+		counts[other] = max(counts[other], at[other]+1)
 	}
-	for rest := active; rest != 0; rest &= rest - 1 {
-		lane := bits.TrailingZeros32(rest)
-		if p.isOutside(p.addresses[lane], in) {
-			p.fault(bufferOverrun, in)
-		}
-		if len(p.writers)+len(p.readers) < maxPlaces {
-			p.claim(w, in, lane, from)
-		} else if p.code.hasFixedTile() {
-			t.cutShort = true
-		}
-	}
+	counts[axis] = at[axis] + 1
+	l.Grid = launch.Dim(counts[:]...)
+	found := e.probe(l, law.index(l, at), findWork)
+	return found.hasWork || found.isCut
 }
 
-// isOutside reports whether an address is beyond a buffer whose end is known.
-func (p *prober) isOutside(address uint64, in *ir.Instr) bool {
-	buffer, offset := ir.BufferAt(address)
-	if buffer < 0 || buffer >= len(p.Binding.Buffers) {
-		return false
+// workingOrigin returns a block near the start that has work. A kernel may leave out a border.
+func (e *Examiner) workingOrigin(law Law, l launch.Launch) (at [3]int64, found bool) {
+	for _, border := range []int64{0, 1, 2, 4, 8, 16} {
+		for axis := range eachAxis(e.lawAxes(law)) {
+			at[axis] = border
+		}
+		if e.hasWorkAt(law, l, at, 0) {
+			return at, true
+		}
 	}
-	size := p.Binding.Buffers[buffer].Bytes
-	if size == 0 && p.code.blockAxes == 0 && len(p.Problem.Extent) > 0 && in.Kind == ir.Store {
-		size = launch.Dim(launch.Dim(p.Problem.Extent...).Count(), int64(in.Span())).Count()
+	// A strict triangle has no work on its diagonal.
+	for axis := range eachAxis(e.lawAxes(law)) {
+		at = [3]int64{}
+		at[axis] = 1
+		if e.hasWorkAt(law, l, at, 0) {
+			return at, true
+		}
 	}
-	return size > 0 && (offset < 0 || offset+int64(in.Span()) > size)
+	return at, false
 }
 
-// claim notes who touches a place, and finds two threads that do each other's work.
-func (p *prober) claim(w *simt.Warp, in *ir.Instr, lane int, from ir.Origin) {
-	address, mine := p.addresses[lane], owner{block: p.serial, thread: int32(w.Index*launch.WarpSize + lane)}
-	counted := from.Thread != 0 && (p.serial == 0 || p.code.strides)
-	if in.Kind != ir.Store {
-		other, seen := p.readers[address]
-		if !seen && counted && from.Block != 0 {
-			p.countLoad(address, in, w.Weight)
-		}
-		if seen && other.block != mine.block && from.Thread != 0 && p.movesWithEveryBlock(from) && p.sharesLoads == nil {
-			p.sharesLoads = in
-		}
-		p.readers[address] = mine
-		return
+// lawAxes are the axes of the grid that the kernel reads.
+func (e *Examiner) lawAxes(law Law) ir.Axes {
+	if law.IsFlat {
+		return 1
 	}
-	mine.value = w.Reg(in.Src[0])[lane]
-	other, seen := p.writers[address]
-	_, wasRead := p.readers[address]
-	p.writers[address] = mine
-	switch {
-	case !seen && counted:
-		p.trial.stored += w.Weight
-	case !seen || other.block == mine.block && other.thread == mine.thread:
-	case wasRead && from.Thread != 0 || other.value != mine.value:
-		p.fault(clash, in)
-	case from.Thread != 0:
-		p.fault(repeat, in)
-	}
+	return e.code.blockAxes
 }
 
-func (p *prober) movesWithEveryBlock(from ir.Origin) bool {
-	return from.Block != 0 && from.Block == p.code.blockAxes
+// bound returns the blocks along an axis up to the last that has work, or 0 if they go on beyond a limit.
+// It looks near a guess first, since further out an index may wrap.
+func (e *Examiner) bound(law Law, l launch.Launch, origin [3]int64, axis int, guess, limit int64) int64 {
+	hasWork := func(position int64) bool {
+		at := origin
+		at[axis] = position
+		return e.hasWorkAt(law, l, at, axis)
+	}
+	working, idle := origin[axis], max(guess, origin[axis]+1)
+	for ; hasWork(idle); idle = min(2*idle, limit) {
+		if idle >= limit {
+			return 0
+		}
+		working = idle
+	}
+	if hasWork(idle - 1) {
+		return idle
+	}
+	return working + 1 + int64(
+		sort.Search(int(idle-working-1), func(i int) bool { return !hasWork(working + 1 + int64(i)) }),
+	)
+}
+
+// boundBeforeWrap is for an axis on which even far blocks have work. That may be only because their index has wrapped.
+func (e *Examiner) boundBeforeWrap(law Law, l launch.Launch, origin [3]int64, axis int, limit int64) int64 {
+	end := e.bound(law, l, origin, axis, 0, limit)
+	for _, beyond := range []int64{end + 1, 2*end + 1, 3 * end, 5*end + 2} {
+		at := origin
+		at[axis] = min(beyond, limit)
+		if end == 0 || e.hasWorkAt(law, l, at, axis) {
+			return 0
+		}
+	}
+	return end
+}
+
+// bounds is bound for each axis that the kernel reads, and 1 for the others.
+func (e *Examiner) bounds(law Law, l launch.Launch, limits [3]int64) (all [3]int64, found bool) {
+	origin, found := e.workingOrigin(law, l)
+	if !found {
+		return all, false
+	}
+	all, axes := everyBlock, e.lawAxes(law)
+	for axis := range eachAxis(axes) {
+		all[axis] = e.bound(law, l, origin, axis, law.counts(l)[axis], limits[axis])
+		if all[axis] == 0 {
+			all[axis] = e.boundBeforeWrap(law, l, origin, axis, limits[axis])
+		}
+	}
+	// In a triangle one axis is longest at the far end of another.
+	for axis := range eachAxis(axes) {
+		far := origin
+		for other := range eachAxis(axes &^ (1 << axis)) {
+			far[other] = max(origin[other], all[other]-1)
+		}
+		if next := far; all[axis] > 0 && far != origin {
+			next[axis] = all[axis]
+			if e.hasWorkAt(law, l, next, axis) {
+				all[axis] = e.bound(law, l, next, axis, law.counts(l)[axis], limits[axis])
+			}
+		}
+	}
+	return all, true
 }

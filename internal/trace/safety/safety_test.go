@@ -1,132 +1,202 @@
 package safety_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/gpucfg/gpucfg/internal/ptx"
 	"github.com/gpucfg/gpucfg/internal/trace/args"
+	"github.com/gpucfg/gpucfg/internal/trace/effect"
+	"github.com/gpucfg/gpucfg/internal/trace/ir"
 	"github.com/gpucfg/gpucfg/internal/trace/safety"
 	"github.com/gpucfg/gpucfg/internal/trace/tracetest"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
-func input(t *testing.T, module *ptx.Module, kernel, arguments string, extent ...int64) safety.Input {
+func examiner(t *testing.T, program *ir.Program, arguments string, extent ...int64) *safety.Examiner {
 	t.Helper()
-	program := tracetest.Program(t, module, kernel)
-	return safety.Input{Program: program, Binding: tracetest.Bind(t, program, arguments, extent...), Problem: launch.Problem{Extent: extent}}
+	return safety.New(safety.Input{Program: program, Binding: tracetest.Bind(t, program, arguments, extent...)})
 }
 
-func summary(r safety.Report) string {
-	var parts []string
-	for _, c := range r.Constraints {
-		parts = append(parts, strings.TrimSuffix(fmt.Sprint(c.Measure, " ", c.Relation, " ", c.Value), " 0"))
-	}
-	slices.Sort(parts)
-	if tile, given := r.Problem.Tile.Get(); given {
-		parts = append(parts, fmt.Sprint("tile ", tile))
-	}
-	if each, given := r.Problem.PerThread.Get(); given {
-		parts = append(parts, fmt.Sprint("each ", each))
-	}
-	if need, given := r.Smem.Get(); given {
-		parts = append(parts, fmt.Sprint("smem ", need.PerThread, "t+", need.Fixed))
-	}
-	if r.Problem.GridStride {
-		parts = append(parts, "stride")
-	}
-	if r.Sharing > 1 {
-		parts = append(parts, fmt.Sprint("extent ", r.Problem.Extent))
-	}
-	return strings.Join(slices.Concat(parts, r.Doubts), ", ")
+// launchOf parses BLOCK@GRID.
+func launchOf(t *testing.T, text string) launch.Launch {
+	t.Helper()
+	block, grid, _ := strings.Cut(text, "@")
+	return launch.Launch{Block: tracetest.Shape(t, block), Grid: tracetest.Shape(t, grid), DynamicSmem: effect.AmpleSmem}
 }
 
-func TestFindings(t *testing.T) {
-	module, line, plane := tracetest.Module(t, "shapes/shapes.ptx"), []int64{100000}, []int64{1000, 600}
+// offered returns those of some blocks that may stand in for a reference. A star marks one that changes the host code.
+func offered(t *testing.T, r *safety.Reference, blocks string) string {
+	t.Helper()
+	var all []string
+	for block := range strings.FieldsSeq(blocks) {
+		l := launchOf(t, block+"@1")
+		l.Grid = r.Grid(l.Block)
+		switch r.Compare(l).Verdict {
+		case safety.Same:
+			all = append(all, block)
+		case safety.NeedsHostChange:
+			all = append(all, block+"*")
+		}
+	}
+	return strings.Join(all, " ")
+}
+
+const (
+	lines  = "32 48 64 96 128 192 256 512 1024"
+	planes = "8x8 16x16 32x2 32x4 32x8 32x32 64x4 64x1"
+)
+
+// shapeCases has, for each kernel, a launch that works and all the blocks that are right, by the source.
+var shapeCases = []struct{ kernel, arguments, extent, current, tried, right string }{
+	{"padded_transpose", "2=1024", "1024x1024", "32x8@32x32", planes, "32x8"},
+	{"unpadded_transpose", "2=1024", "1024x1024", "32x8@32x32", planes, "32x2 32x4 32x8 32x32"},
+	{"halo_line", "", "98304", "256@384", lines, "32 48 64 96 128 192 256 512"},
+	{"halo_square", "", "1000x600", "32x8@32x75", planes, "8x8 16x16 32x2 32x4 32x8"},
+	{"square_tiles", "", "96x96", "16x16@6x6", planes, "8x8 16x16 32x32"},
+	{"unrolled_tree", "", "100000", "128@782", lines, "128"},
+	{"interleaved_tree", "", "100000", "256@391", lines, "32* 64* 128* 256 512* 1024*"},
+	{"careful_tree", "", "100000", "256@391", lines, "32* 64* 128* 256 512* 1024*"},
+	{"last_warp_by_hand", "", "100000", "256@196", lines, "64* 128* 256 512* 1024*"},
+	{"eight_partials", "", "100000", "256@391", lines, "32 64 96 128 192 256"},
+	{"group_sum", "", "100000", "256@391", lines, "32 64 96 128 192 256 512 1024"},
+	{"pack_signs", "", "100000", "256@391", lines, "32 64 96 128 192 256 512 1024"},
+	{"bin_for_each_thread", "", "100000", "256@391", lines, "256"},
+	{"table_by_first_threads", "", "100000", "256@391", lines, "128 192 256 512 1024"},
+	{"four_baked_items", "", "100000", "192@131", lines, "192"},
+	{"baked_square", "", "1000x600", "32x4@32x150", planes, "32x4"},
+	{"baked_loop_stride", "", "100000", "256@64", lines, "32 48 64 96 128 192 256"},
+	{"baked_row_stride", "f32[500000],1000", "500", "128@500", lines, "128"},
+	{"thread_for_each_column", "f32[100000],200", "500", "256@500", lines, "256 512 1024"},
+	{"free_tile", "", "100000", "256@25", lines, lines},
+	{"four_at_once", "", "100000", "256@98", lines, lines},
+	{"three_fields", "", "100000", "256@391", lines, lines},
+	{"warp_for_each_row", "2=500,1000", "1000", "256@125", lines, "32 64 96 128 192 256 512 1024"},
+	{"rows_unguarded", "", "1000x600", "32x8@32x75", planes, "8x8 32x2 32x4 32x8 64x4 64x1"},
+	{"load_unguarded", "", "100000", "32@3125", lines, "32"},
+	{"clamped_load", "", "100000", "256@391", lines, lines},
+	{"lower_triangle", "", "1000x1000", "16x16@63x63", planes, planes},
+	{"one_block", "", "128", "128@1", lines, "128"},
+	{"plain_stride", "", "100000", "256@64", lines, lines},
+	{"row_in_y", "", "1000x600", "64@16x600", lines, lines},
+	{"rows_along_y", "2=1024,4096", "4096", "32x8@512", planes, "32x2 32x4 32x8 32x32 64x4 64x1"},
+	{"stride_along_x", "", "1000x600", "32x8@4x75", planes, planes},
+	{"reverse_in_block", "", "100000", "256@391", lines, "256"},
+	{"any_differs", "", "100000", "256@98", lines, "256"},
+	{"running_softmax", "f32[100000],2000", "50", "128@50", lines, "32 64 96 128"},
+	{"dither_by_thread", "", "100000", "256@391", lines, "256"},
+	{"loaded_lengths", "i32[8192],f32[4194304],512", "8192", "512@8192", lines, "512"},
+	{"causal_rows", "f32[4096000],512", "8000", "512@8000", lines, "512 1024"},
+	{"even_inner_rows", "2=1920,1080", "1920x1080", "16x8@120x135", "32x8 128x1 512x1", "32x8 128x1"},
+	{"difference_in_place", "f32[1024],1024", "1024", "1024@1", lines, "1024"},
+	{"mend_from_block_start", "", "100000", "256@391", lines, "256"},
+	{"loaded_count", "", "65536", "256@256", lines, "32 64 128 256 512 1024"},
+	{"hashed_lookup", "f32[1000]", "100000", "256@391", lines, lines},
+	{"swap_first_halves", "f32[96000],f32[96000]", "96000", "96@1000", lines, "96"},
+	{"rows_by_wide_pitch", "f32[524288],i64:256,256", "2048", "256@2048", lines, lines},
+	{"eights_in_row_pairs", "f32[8388608],4096,2048", "8388608", "128@4x1024", lines, "128"},
+}
+
+func extentOf(t *testing.T, text string) []int64 {
+	t.Helper()
+	return new(tracetest.Shape(t, text).Array())[:strings.Count(text, "x")+1]
+}
+
+func TestFromALaunchThatWorks(t *testing.T) {
+	module := tracetest.Module(t, "shapes/shapes.ptx")
+	for _, c := range shapeCases {
+		e := examiner(t, tracetest.Program(t, module, c.kernel), c.arguments, extentOf(t, c.extent)...)
+		if found := e.Examine(launchOf(t, c.current)).Findings; len(found) > 0 {
+			t.Errorf("%s: a false alarm: %v", c.kernel, found)
+		}
+		if found, wraps := e.FindWrap(launchOf(t, c.current)); wraps {
+			t.Errorf("%s: a false alarm: %v", c.kernel, found)
+		}
+		r, err := e.FromCurrent(t.Context(), launchOf(t, c.current))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := offered(t, r, c.tried); got != c.right {
+			t.Errorf("%s: got %q, want %q", c.kernel, got, c.right)
+		}
+	}
+}
+
+func TestFromTheExtentAlone(t *testing.T) {
+	// Nothing in these shows what is meant.
+	declined := []string{
+		"reverse_in_block",
+		"bin_for_each_thread",
+		"any_differs",
+		"dither_by_thread",
+		"loaded_lengths",
+		"even_inner_rows",
+		"loaded_count",
+		"mend_from_block_start",
+	}
+	module := tracetest.Module(t, "shapes/shapes.ptx")
+	for _, c := range shapeCases {
+		extent := extentOf(t, c.extent)
+		e := examiner(t, tracetest.Program(t, module, c.kernel), c.arguments, extent...)
+		r, err := e.FromProblem(t.Context(), safety.Query{Extent: extent, IsExtentGiven: true})
+		if (err != nil) != slices.Contains(declined, c.kernel) {
+			t.Errorf("%s: the error is %v", c.kernel, err)
+		}
+		if err != nil {
+			continue
+		}
+		plain := strings.NewReplacer("*", "")
+		if got := offered(t, r, c.tried); plain.Replace(got) != plain.Replace(c.right) {
+			t.Errorf("%s: got %q, want %q", c.kernel, got, c.right)
+		}
+	}
+}
+
+func TestFaults(t *testing.T) {
 	for _, c := range []struct {
-		kernel, arguments string
-		extent            []int64
-		want              string
+		file, kernel, arguments, launch string
+		madeUp                          []args.Choice
+		rule                            safety.Rule
+		isCertain                       bool
 	}{
-		{"padded_transpose", "2=1024", []int64{1024, 1024}, "block.x exactly 32, block.y exactly 8, tile 32x32"},
-		{"unpadded_transpose", "2=1024", []int64{1024, 1024}, "block.x exactly 32, tile 32x32"},
-		{"halo_line", "", line, "threads at-most 512"},
-		{"halo_square", "", plane, "block.x at-most 32, block.y at-most 16"},
-		{"square_tiles", "", []int64{96, 96}, "block.y equals-x, smem 8t+0"},
-		{"unrolled_tree", "", line, "threads exactly 128"},
-		{"interleaved_tree", "", line, "threads power-of-two, smem 4t+0"},
-		{"careful_tree", "", line, ""},
-		{"last_warp_by_hand", "", line, "threads multiple-of 64, threads power-of-two, each 2, smem 4t+0"},
-		{"eight_partials", "", line, "threads at-most 256, threads multiple-of 32"},
-		{"group_sum", "", line, "threads multiple-of 32"},
-		{"pack_signs", "", line, "threads multiple-of 32"},
-		{"bin_for_each_thread", "", line, "threads exactly 256"},
-		{"table_by_first_threads", "", line, "threads at-least 128"},
-		{"four_baked_items", "", line, "threads exactly 192, tile 768"},
-		{"baked_square", "", plane, "block.x exactly 32, block.y exactly 4, tile 32x4"},
-		{"baked_loop_stride", "", line, "threads exactly 256, stride"},
-		{"baked_row_stride", "1=1000", nil, "threads exactly 128"},
-		{"thread_for_each_column", "1=300", nil, "threads at-least 300"},
-		{"free_tile", "", line, "tile 4096"},
-		{"four_at_once", "", line, "each 4"},
-		{"three_fields", "", line, ""},
-		{"warp_for_each_row", "2=500,1000", []int64{1000}, "threads multiple-of 32, extent [32000]"},
-		{"rows_unguarded", "", plane, "block.y divisor-of 600"},
-		{"load_unguarded", "", line, "block.x divisor-of 100000"},
-		{"clamped_load", "", line, ""},
-		{"lower_triangle", "", []int64{1000, 1000}, ""},
-		{"one_block", "", []int64{100}, "threads exactly 100, tile 100"},
-		{"one_thread", "", line, "block.x exactly 1, tile 1"},
-		{"plain_stride", "", line, "stride"},
-		{"row_in_y", "", plane, "block.y exactly 1"},
-		{"rows_along_y", "2=1024,4096", nil, "block.x at-least 32, block.x multiple-of 32"},
-		{"stride_along_x", "", plane, ""},
-		{"reverse_in_block", "", line, "smem 4t+0"},
+		{"sweeps/fragile.ptx", "reduce_fixed_tile", "2=10000", "512@20", nil, safety.KernelShape, true},
+		{"sweeps/fragile.ptx", "reduce_fixed_tile", "2=10000", "96@105", nil, safety.KernelShape, true},
+		{"sweeps/fragile.ptx", "sum_by_shuffle", "2=10000", "40@250", nil, safety.KernelShape, true},
+		{"sweeps/fragile.ptx", "scale_unguarded", "f32[10000]", "256@40", nil, safety.OutOfBounds, true},
+		{"sweeps/fragile.ptx", "scale_unguarded", "f32[10240]", "256@40", nil, "", false},
+		{"sweeps/fragile.ptx", "scale_unguarded", "ptr", "256@40", nil, "", false},
+		{"traps/traps.ptx", "trap_guard", "2=1000", "256@4", nil, safety.KernelShape, true},
+		{"traps/traps.ptx", "_Z5slopePfPKfi", "f32[1000],f32[1000],1000", "256@4", nil, safety.OutOfBounds, true},
+		{"traps/traps.ptx", "_Z5slopePfPKfi", "f32[1000],f32[1000],1000", "256@4", []args.Choice{{Position: 2, Member: -1}}, "", false},
+		{"traps/traps.ptx", "_Z6centrePfPKfi", "2=1024", "256@512", nil, safety.MissingBarrier, false},
+		{"shapes/shapes.ptx", "reverse_unsynced", "", "256@4", nil, safety.MissingBarrier, true},
+		{"traps/traps.ptx", "_Z5halvePfi", "1=1000", "256@4x2", nil, safety.UnusedAxis, false},
+		{"traps/traps.ptx", "cg_grid", "2=1000", "256@4", nil, safety.GridBarrier, true},
+		{"traps/traps.ptx", "csync", "2=1000", "256@4", nil, "", false},
+		{"traps/traps.ptx", "_Z5twicePfPKf", "", "48@4", nil, safety.KernelShape, true},
 	} {
-		report, err := safety.Analyze(t.Context(), input(t, module, c.kernel, c.arguments, c.extent...))
-		if got := summary(report); err != nil || got != c.want {
-			t.Errorf("%s: got %q, %v; want %q", c.kernel, got, err, c.want)
+		program := tracetest.Program(t, tracetest.Module(t, c.file), c.kernel)
+		e := safety.New(safety.Input{Program: program, Binding: tracetest.Bind(t, program, c.arguments), MadeUp: c.madeUp})
+		found := append(e.Examine(launchOf(t, c.launch)).Findings, safety.Finding{})[0]
+		if found.Rule != c.rule || found.IsCertain != c.isCertain {
+			t.Errorf("%s(%s) with %s: %+v", c.kernel, c.arguments, c.launch, found)
 		}
 	}
 }
 
-func TestOnlyAProofIsCertain(t *testing.T) {
-	module := tracetest.Module(t, "sweeps/fragile.ptx")
+func TestOnlyA32BitIndexWraps(t *testing.T) {
+	module := tracetest.Module(t, "traps/traps.ptx")
 	for _, c := range []struct {
-		kernel, arguments string
-		block             int64
-		madeUp            bool
-		want              string
+		kernel, arguments, launch string
+		wraps                     bool
 	}{
-		{"reduce_fixed_tile", "", 128, false, "allowed"},
-		{"reduce_fixed_tile", "", 72, false, "certain"},
-		{"reduce_fixed_tile", "", 512, false, "certain"},
-		{"reduce_fixed_tile", "", 512, true, "certain"},
-		{"baked_stride", "", 256, true, "doubtful"},
-		{"sum_by_shuffle", "", 40, false, "certain"},
-		{"baked_stride", "", 256, false, "certain"},
-		{"baked_stride", "", 64, false, "certain"},
-		{"scale_unguarded", "f32[10000]", 256, false, "certain"},
-		{"scale_unguarded", "f32[10240]", 256, false, "doubtful"},
-		{"scale_unguarded", "ptr", 256, false, "doubtful"},
-		{"scale_unguarded", "ptr", 250, false, "allowed"},
+		{"_Z11negate_rowsPfi", "1=4096", "256@524288", false},
+		{"_Z11negate_rowsPfi", "1=4096", "256@524289", true},
+		{"_Z13scale_rows_64PfPKfi", "2=4096", "256@2000000", false},
 	} {
-		in := input(t, module, c.kernel, c.arguments, 10000)
-		in.Only = launch.Given(launch.Dim(c.block))
-		if c.madeUp {
-			in.MadeUp = []args.Choice{{Position: len(in.Program.Params) - 1}}
-		}
-		report, _ := safety.Analyze(t.Context(), in)
-		got := "allowed"
-		for _, constraint := range report.Constraints {
-			if !constraint.Allows(launch.Dim(c.block)) && got != "certain" {
-				got = map[bool]string{true: "certain", false: "doubtful"}[constraint.Certain]
-			}
-		}
-		if got != c.want {
-			t.Errorf("%s(%s) with %d threads is %s, want %s", c.kernel, c.arguments, c.block, got, c.want)
+		e := examiner(t, tracetest.Program(t, module, c.kernel), c.arguments)
+		if found, wraps := e.FindWrap(launchOf(t, c.launch)); wraps != c.wraps {
+			t.Errorf("%s with %s: %+v", c.kernel, c.launch, found)
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package simt
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/trace/alu"
@@ -25,12 +27,23 @@ type Observer interface {
 	Skip(w *Warp, loop int, times float64)
 }
 
+// Executor is an Observer with memory of its own. It runs every load, store, atomic and opaque instruction, and sets
+// the active lanes of dst.
+type Executor interface {
+	Observer
+	Execute(w *Warp, pc int, active uint32, dst, src []*alu.Lanes)
+}
+
 // Block is one block of a launch.
 type Block struct {
 	Launch launch.Launch
 	Index  launch.Dim3
 	// Warps, unless it is 0, runs only that many, from FirstWarp on.
 	FirstWarp, Warps int
+	// Reversed runs the last warp first.
+	Reversed bool
+	// Budget, unless it is 0, replaces the plan's MaxSteps for the whole block.
+	Budget int
 }
 
 // BudgetError says that a block did not end.
@@ -40,7 +53,12 @@ type BudgetError struct {
 }
 
 func (e *BudgetError) Error() string {
-	return fmt.Sprintf("%s:%d: a block was still in this loop after %s warp instructions", e.File, e.Line, words.Count(int64(e.Steps)))
+	return fmt.Sprintf(
+		"%s:%d: a block was still in this loop after %s warp instructions",
+		e.File,
+		e.Line,
+		words.Count(int64(e.Steps)),
+	)
 }
 
 // clockStep is what the clock registers gain in each iteration, so that a timed wait ends.
@@ -58,6 +76,8 @@ type Machine struct {
 
 	block    Block
 	observer Observer
+	// executor is the observer, if that is one.
+	executor Executor
 	steps    int
 	// budget is the step at which the block is given up.
 	budget int
@@ -113,7 +133,10 @@ func (m *Machine) Run(block Block, observer Observer) error {
 		return fmt.Errorf("a block of %s cannot be run", block.Launch.Block)
 	}
 	m.block, m.observer, m.steps = block, observer, 0
-	m.startBlock(block.Launch.DynamicSmem)
+	m.executor, _ = observer.(Executor)
+	if m.executor == nil {
+		m.startBlock(block.Launch.DynamicSmem)
+	}
 	count := int(threads+launch.WarpSize-1) / launch.WarpSize
 	for len(m.warps) < count {
 		m.warps = append(m.warps, m.newWarp(len(m.warps)))
@@ -122,7 +145,11 @@ func (m *Machine) Run(block Block, observer Observer) error {
 	if block.Warps > 0 {
 		warps = warps[block.FirstWarp:min(count, block.FirstWarp+block.Warps)]
 	}
-	m.budget = m.plan.options.MaxSteps + m.plan.options.MaxSteps/4*(len(warps)-1)
+	m.budget = cmp.Or(block.Budget, m.plan.options.MaxSteps+m.plan.options.MaxSteps/4*(len(warps)-1))
+	if block.Reversed {
+		warps = slices.Clone(warps)
+		slices.Reverse(warps)
+	}
 	for _, w := range warps {
 		m.reset(w)
 	}
@@ -195,7 +222,7 @@ func (m *Machine) runGroup(w *Warp, g group) error {
 		}
 		in, active := &plan.program.Instrs[pc], g.mask
 		if in.Guard != ir.NoReg {
-			active &= guardMask(w.regs[in.Guard], in.Negated)
+			active &= GuardMask(w.regs[in.Guard], in.Negated)
 		}
 		if loop := plan.headerOf[pc]; loop >= 0 {
 			w.loops[loop].enter()
@@ -225,7 +252,7 @@ func (m *Machine) leave(w *Warp, pc int, active uint32) error {
 	case ir.Barrier:
 		w.parked = append(w.parked, group{pc, active})
 		if len(in.Dst) > 0 && len(in.Src) > 0 {
-			m.votes += bits.OnesCount32(active & guardMask(w.regs[in.Src[0]], false))
+			m.votes += bits.OnesCount32(active & GuardMask(w.regs[in.Src[0]], false))
 			m.voters += bits.OnesCount32(active)
 		}
 	default:
@@ -259,14 +286,16 @@ func (m *Machine) execute(w *Warp, pc int, active uint32) {
 	if active != w.Live {
 		into = m.results[:len(dst)]
 	}
-	switch in.Kind {
-	case ir.Compute:
+	switch {
+	case in.Kind == ir.Compute:
 		in.Eval(into, src, active)
-	case ir.Load:
+	case m.executor != nil:
+		m.executor.Execute(w, pc, active, into, src)
+	case in.Kind == ir.Load:
 		m.load(w, in, active, into)
-	case ir.Store:
+	case in.Kind == ir.Store:
 		m.store(w, in, active, src)
-	case ir.Atomic:
+	case in.Kind == ir.Atomic:
 		m.atomic(w, in, active, into, src)
 	default:
 		for _, lanes := range into {
@@ -287,7 +316,8 @@ func merge(dst, src *alu.Lanes, mask uint32) {
 	}
 }
 
-func guardMask(predicate *alu.Lanes, negated bool) uint32 {
+// GuardMask returns the lanes in which a predicate holds.
+func GuardMask(predicate *alu.Lanes, negated bool) uint32 {
 	var mask uint32
 	for lane, value := range predicate {
 		mask |= uint32(value&1) << lane

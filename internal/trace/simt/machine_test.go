@@ -39,7 +39,13 @@ func run(t *testing.T, program *ir.Program, arguments string, options simt.Optio
 	t.Helper()
 	o := &watcher{program: program, stored: map[int]int64{}}
 	m := simt.Prepare(program, options).NewMachine(tracetest.Bind(t, program, arguments))
-	err := m.Run(simt.Block{Launch: launch.Launch{Grid: launch.Dim(8), Block: launch.Dim(100), DynamicSmem: 1600}, Index: launch.Dim3{X: 3}}, o)
+	err := m.Run(
+		simt.Block{
+			Launch: launch.Launch{Grid: launch.Dim(8), Block: launch.Dim(100), DynamicSmem: 1600},
+			Index:  launch.Dim3{X: 3},
+		},
+		o,
+	)
 	return o, m.Steps(), err
 }
 
@@ -72,14 +78,27 @@ func TestSkippingLoopsKeepsTheWorkAndTheAddresses(t *testing.T) {
 		program := tracetest.Program(t, module, kernel)
 		whole, allSteps, _ := run(t, program, arguments, simt.Options{MaxSteps: 1e7})
 		sample, fewSteps, _ := run(t, program, arguments, simt.Options{MaxSteps: 1e7, SkipLoops: true})
-		if math.Abs(sample.laneSteps/whole.laneSteps-1) > 1e-6 || fewSteps*4 > allSteps || sample.stored[7] != whole.stored[7] {
-			t.Errorf("%s: %g lane steps from %d run, against %g from %d", kernel, sample.laneSteps, fewSteps, whole.laneSteps, allSteps)
+		if math.Abs(sample.laneSteps/whole.laneSteps-1) > 1e-6 || fewSteps*4 > allSteps ||
+			sample.stored[7] != whole.stored[7] {
+			t.Errorf(
+				"%s: %g lane steps from %d run, against %g from %d",
+				kernel,
+				sample.laneSteps,
+				fewSteps,
+				whole.laneSteps,
+				allSteps,
+			)
 		}
 	}
 }
 
 func TestLanesJoinAfterALoopOfUnequalLength(t *testing.T) {
-	o, _, err := run(t, tracetest.Program(t, tracetest.Module(t, "sweeps-more/kernels.ptx"), "collatz"), "ptr,396", simt.Options{MaxSteps: 1e5})
+	o, _, err := run(
+		t,
+		tracetest.Program(t, tracetest.Module(t, "sweeps-more/kernels.ptx"), "collatz"),
+		"ptr,396",
+		simt.Options{MaxSteps: 1e5},
+	)
 	if err != nil || o.lastActive != math.MaxUint32 {
 		t.Errorf("the last store had lanes %#x, error %v", o.lastActive, err)
 	}
@@ -87,7 +106,11 @@ func TestLanesJoinAfterALoopOfUnequalLength(t *testing.T) {
 
 func TestAnEndlessLoopMeetsTheBudget(t *testing.T) {
 	program := tracetest.Program(t, tracetest.Module(t, "dialects/unmodelled.ptx"), "wait_for_ever")
-	if _, steps, err := run(t, program, "ptr,1000", simt.Options{MaxSteps: 1000, SkipLoops: true}); !errors.As(err, new(*simt.BudgetError)) || steps > 2000 {
+	if _, steps, err := run(t, program, "ptr,1000", simt.Options{MaxSteps: 1000, SkipLoops: true}); !errors.As(
+		err,
+		new(*simt.BudgetError),
+	) ||
+		steps > 2000 {
 		t.Errorf("%d steps, error %v", steps, err)
 	}
 }

@@ -1,6 +1,7 @@
 package simt
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"strconv"
@@ -17,6 +18,9 @@ const (
 	maxSharedBytes = 1 << 20
 	maxLocalBytes  = 1 << 16
 )
+
+// gridHasArrived is the counter of a grid barrier that every other block has reached.
+const gridHasArrived = 1 << 31
 
 // memory is what a block's loads see.
 type memory struct {
@@ -102,6 +106,7 @@ func (m *memory) store(w *Warp, in *ir.Instr, active uint32, src []*alu.Lanes) {
 // so a compare-and-swap succeeds and a lock is free.
 func (m *memory) atomic(w *Warp, in *ir.Instr, active uint32, dst, src []*alu.Lanes) {
 	space := w.Addresses(in, active, &m.addresses)
+	combine := alu.Atomic(in.AtomicOp, in.Type)
 	for rest := active; rest != 0 && len(src) > 0; rest &= rest - 1 {
 		lane := bits.TrailingZeros32(rest)
 		address, operand, swap := m.addresses[lane], src[0][lane], src[len(src)-1][lane]
@@ -109,49 +114,16 @@ func (m *memory) atomic(w *Warp, in *ir.Instr, active uint32, dst, src []*alu.La
 		switch {
 		case space == ir.Shared:
 			old = read(m.shared, address, in.Bytes)
-			write(m.shared, address, in.Bytes, combine(in, old, operand, swap))
+			write(m.shared, address, in.Bytes, combine(old, operand, swap))
 		case in.AtomicOp == "cas":
 			old = operand
 		case in.AtomicOp != "exch" && len(dst) > 0:
 			old = m.counters[address]
-			m.counters[address] = combine(in, old, operand, swap) & widthMask(8*in.Bytes)
+			m.counters[address] = combine(old, operand, swap) & widthMask(8*in.Bytes)
 		}
 		for _, into := range dst {
 			into[lane] = old
 		}
-	}
-}
-
-func combine(in *ir.Instr, old, operand, swap uint64) uint64 {
-	less := old < operand
-	if strings.HasPrefix(in.Type, "s") {
-		less = signExtend(old, 8*in.Bytes) < signExtend(operand, 8*in.Bytes)
-	}
-	switch op := in.AtomicOp; {
-	case op == "add" && in.Type == "f32":
-		return uint64(math.Float32bits(math.Float32frombits(uint32(old)) + math.Float32frombits(uint32(operand))))
-	case op == "add" && in.Type == "f64":
-		return math.Float64bits(math.Float64frombits(old) + math.Float64frombits(operand))
-	case op == "add":
-		return old + operand
-	case op == "inc" && less:
-		return old + 1
-	case op == "inc":
-		return 0
-	case op == "dec" && old != 0 && old <= operand:
-		return old - 1
-	case op == "and":
-		return old & operand
-	case op == "or":
-		return old | operand
-	case op == "xor":
-		return old ^ operand
-	case op == "cas" && old == operand:
-		return swap
-	case op == "cas", op == "min" && less, op == "max" && !less:
-		return old
-	default:
-		return operand
 	}
 }
 
@@ -177,10 +149,14 @@ func write(bytes []byte, address uint64, size int, value uint64) {
 
 // outside reads global or constant memory: a variable's initialiser, or else a made-up value.
 func (m *memory) outside(space ir.Space, address uint64, size int, assumed contents) uint64 {
+	if ir.InWorkspace(address) {
+		return gridHasArrived
+	}
 	if buffer, _ := ir.BufferAt(address); space == ir.Global && buffer >= 0 && buffer < len(m.buffers) {
 		if known := m.buffers[buffer]; known.bytes > 0 {
 			return known.at(address, size)
 		}
+		assumed.below = cmp.Or(m.buffers[buffer].below, assumed.below)
 		return assumed.at(address, size)
 	}
 	for i := range m.program.Symbols {
@@ -207,7 +183,7 @@ const defaultBelow = 256
 func contentsOf(typeName string, below uint64) contents {
 	digits := strings.TrimLeft(typeName, "abcdefghijklmnopqrstuvwxyz")
 	if typeName == "" {
-		return contents{}
+		return contents{below: below}
 	}
 	width, err := strconv.Atoi(strings.TrimSuffix(digits, "x2"))
 	c := contents{bytes: uint64(min(max(width, 8), 64) / 8), below: below}
@@ -252,5 +228,16 @@ func (c contents) element(address uint64) uint64 {
 	default:
 		const rebias = (127 - 15) << 10
 		return max(single>>13, rebias) - rebias
+	}
+}
+
+// Inputs returns what a load of some type finds in parameters, constants, and global memory that nothing has written.
+func (m *memory) Inputs(typeName string) func(space ir.Space, address uint64, size int) uint64 {
+	assumed := contentsOf(typeName, 0)
+	return func(space ir.Space, address uint64, size int) uint64 {
+		if space == ir.KernelParam {
+			return read(m.params, address, size)
+		}
+		return m.outside(space, address, size, assumed)
 	}
 }

@@ -4,7 +4,7 @@
 // Warps run in turn, each until its next barrier or its end. Within a warp the
 // lanes with the lowest program counter go first, so they join again as early
 // as they can. Shared and local memory are real. Global loads give values made
-// up from their address, and global stores are dropped.
+// up from their address, and global stores are dropped, unless the observer is an Executor.
 package simt
 
 import "github.com/gpucfg/gpucfg/internal/trace/ir"
@@ -59,9 +59,7 @@ func (p *Plan) slice() {
 	for pc := range p.program.Instrs {
 		in := &p.program.Instrs[pc]
 		s.need(in.Guard)
-		if in.IsAccess() {
-			s.need(in.Address)
-		}
+		s.need(in.Address)
 		if p.options.AllValues {
 			s.evaluate(pc)
 		}
@@ -113,7 +111,8 @@ func (s *slicer) keepStores(space ir.Space) {
 	}
 	s.spaces[space] = true
 	for pc := range s.program.Instrs {
-		if in := &s.program.Instrs[pc]; (in.Kind == ir.Store || in.Kind == ir.Atomic) && (in.Space == space || in.Space == ir.Generic) {
+		if in := &s.program.Instrs[pc]; (in.Kind == ir.Store || in.Kind == ir.Atomic) &&
+			(in.Space == space || in.Space == ir.Generic) {
 			s.evaluate(pc)
 		}
 	}

@@ -168,8 +168,16 @@ func (m *Machine) uniformRegister(w *Warp, name string, axis int) int64 {
 		return index / side
 	case "nclusterid":
 		return l.Grid.Array()[axis] / side
-	case "cluster_ctaid", "cluster_ctarank":
+	case "cluster_ctaid":
 		return index % side
+	case "cluster_ctarank":
+		at, x, y := m.block.Index, max(1, cluster.X), max(1, cluster.Y)
+		return at.X%x + x*(at.Y%y+y*(at.Z%max(1, cluster.Z)))
+	case "envreg1", "envreg2": // the halves of the workspace's address, which only a cooperative launch has
+		if name == "envreg1" && l.Cooperative {
+			return ir.WorkspaceBase >> 32
+		}
+		return 0
 	case "cluster_nctaid":
 		return side
 	case "cluster_nctarank":

@@ -46,7 +46,11 @@ func Run(ctx context.Context, driver cuda.Driver, ordinal int, device devices.De
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	const leastBytes = 128 << 20
-	p := &prober{device: device, large: max(leastBytes, int64(1)<<bits.Len64(uint64(6*device.L2Bytes))), Figures: Figures{Timing: map[string]float64{}}}
+	p := &prober{
+		device:  device,
+		large:   max(leastBytes, int64(1)<<bits.Len64(uint64(6*device.L2Bytes))),
+		Figures: Figures{Timing: map[string]float64{}},
+	}
 	p.gpu, p.err = driver.Use(ordinal)
 	if p.err == nil {
 		p.in, p.err = p.gpu.Allocate(2 * p.large)
@@ -89,7 +93,12 @@ func (p *prober) microseconds(l cuda.Launch, count int) float64 {
 func (p *prober) bandwidths() {
 	const threads, bytesPerThread = 256, 16
 	rate := func(size int64, count int) float64 {
-		return 2e-3 * float64(size) / p.microseconds(p.kernel("copy", size/bytesPerThread/threads, threads, p.in, p.out), count)
+		return 2e-3 * float64(
+			size,
+		) / p.microseconds(
+			p.kernel("copy", size/bytesPerThread/threads, threads, p.in, p.out),
+			count,
+		)
 	}
 	p.err = p.gpu.Fill(p.in, 1, p.large)
 	p.DRAMCopyGBs, p.L2CopyGBs = rate(p.large, 4), rate(p.cachedBytes(), 50)

@@ -25,7 +25,12 @@ func (p *Plan) Job() (job tune.Job, err error) {
 			"there is no cubin or PTX of %s that runs on %s (cc %s); a log, a profile and relocatable code cannot be run",
 			l.Kernel.Name, device.ID, device.CC)
 	}
-	job = tune.Job{Rounds: rounds, Tolerance: l.Spec.Tolerance.Value, Ordinal: l.Fleet.Local[0].Ordinal, Symbol: loaded.Symbol}
+	job = tune.Job{
+		Rounds:    rounds,
+		Tolerance: l.Spec.Tolerance.Value,
+		Ordinal:   l.Fleet.Local[0].Ordinal,
+		Symbol:    loaded.Symbol,
+	}
 	if job.Code, err = loaded.Code(); err != nil {
 		return job, err
 	}
@@ -53,7 +58,10 @@ func (p *Plan) binding() (binding args.Binding, err error) {
 	}
 	for _, buffer := range binding.Buffers {
 		if buffer.Bytes == 0 && err == nil {
-			err = fmt.Errorf("tune must know the type and size of argument %d, counting from 0, as in '%[1]d=f32[1000]'", buffer.Position)
+			err = fmt.Errorf(
+				"tune must know the type and size of argument %d, counting from 0, as in '%[1]d=f32[1000]'",
+				buffer.Position,
+			)
 		}
 	}
 	return binding, err

@@ -13,6 +13,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/spec"
 	"github.com/gpucfg/gpucfg/internal/tune"
 	"github.com/gpucfg/gpucfg/pkg/advisor"
+	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
 const defaultTimed = 8
@@ -36,6 +37,10 @@ type planned struct {
 // New plans the timing of a site on its one attached GPU.
 func New(ctx context.Context, l *resolve.Loaded) (*Plan, error) {
 	p := &Plan{}
+	l = l.With((*spec.Spec).AdoptShape)
+	if l.HasOneBlock() && l.Spec.Current.IsGiven() {
+		l = l.With((*spec.Spec).OpenShape)
+	}
 	if l.HasOneBlock() {
 		if err := p.addYours(ctx, l); err != nil {
 			return nil, err
@@ -43,18 +48,36 @@ func New(ctx context.Context, l *resolve.Loaded) (*Plan, error) {
 		l = l.With((*spec.Spec).OpenShape)
 	}
 	ranking, err := p.rank(ctx, l.With(func(s *spec.Spec) { s.Candidates = nil }))
+	switch isUnshown := errors.Is(err, rank.ErrNoReference); {
+	case isUnshown && l.Spec.Candidates.IsGiven():
+		return p, p.addCandidates(ctx, l)
+	case isUnshown && len(p.shapes) > 0:
+		yours := p.shapes[0].Launch
+		ranking, err = p.rank(ctx, l.With(func(s *spec.Spec) {
+			s.Block, s.Grid = spec.StatedDims(
+				"block",
+				diag.Origin{},
+				launch.Given(yours.Block),
+			), spec.StatedDims(
+				"grid",
+				diag.Origin{},
+				launch.Given(yours.Grid),
+			)
+			s.AdoptShape()
+			s.OpenShape()
+		}))
+	}
 	if err != nil {
 		return nil, err
+	}
+	if ranking.Current != nil {
+		p.add(planned{ranking.Current.Outcomes[0], result.YoursRole})
 	}
 	safe := shapesOf(ranking)
 	p.safe = len(safe)
 	p.add(safe[:min(1, len(safe))]...)
 	if l.Spec.Candidates.IsGiven() {
-		forced, err := p.rank(ctx, l)
-		if err == nil {
-			p.add(shapesOf(forced)...)
-		}
-		return p, err
+		return p, p.addCandidates(ctx, l)
 	}
 	if at := ranking.Find(advisor.Shape{Block: ranking.UsualBlock()}); at >= 0 && p.shapes[0].role != result.YoursRole {
 		p.add(safe[at])
@@ -78,11 +101,16 @@ func (p *Plan) rank(ctx context.Context, l *resolve.Loaded) (*rank.Ranking, erro
 	case err != nil:
 		return nil, err
 	case sweep.IsExtentAssumed:
-		return nil, errors.New("tune needs --n or --grid")
+		return nil, errors.New("tune needs --current, --n or --grid")
 	case len(sweep.Scenarios) > 1:
 		return nil, errors.New("tune measures one size: give each --var one value")
 	}
-	ranking, err := sweep.Rank(ctx, 0)
+	var ranking *rank.Ranking
+	if l.Spec.All.Value {
+		ranking, err = sweep.Rank(ctx, 0)
+	} else {
+		ranking, err = sweep.RankMany(ctx, launch.Optional[advisor.Shape]{})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -96,6 +124,14 @@ func shapesOf(ranking *rank.Ranking) (all []planned) {
 		all = append(all, planned{Outcome: candidate.Outcomes[0]})
 	}
 	return all
+}
+
+func (p *Plan) addCandidates(ctx context.Context, l *resolve.Loaded) error {
+	forced, err := p.rank(ctx, l)
+	if err == nil {
+		p.add(shapesOf(forced)...)
+	}
+	return err
 }
 
 // addYours puts the user's present launch first, safe or not.
@@ -126,11 +162,20 @@ func (p *Plan) add(shapes ...planned) {
 }
 
 func (p *Plan) spread(safe []planned, count int) {
-	all := slices.Concat(p.shapes, slices.DeleteFunc(slices.Clone(safe), func(shape planned) bool { return slices.ContainsFunc(p.shapes, shape.isSame) }))
+	all := slices.Concat(
+		p.shapes,
+		slices.DeleteFunc(
+			slices.Clone(safe),
+			func(shape planned) bool { return slices.ContainsFunc(p.shapes, shape.isSame) },
+		),
+	)
 	var predictions []tune.Prediction
 	var chosen []int
 	for i, shape := range all {
-		predictions = append(predictions, tune.Prediction{Grid: shape.Launch.Grid, Block: shape.Launch.Block, TimeUS: shape.Result.TimeUS})
+		predictions = append(
+			predictions,
+			tune.Prediction{Grid: shape.Launch.Grid, Block: shape.Launch.Block, TimeUS: shape.Result.TimeUS},
+		)
 		if i < len(p.shapes) {
 			chosen = append(chosen, i)
 		}

@@ -15,9 +15,13 @@ func (p *Plan) Describe() result.Tune {
 	l, loaded := s.Site, s.Site.Kernel.On(s.Device)
 	r := result.Tune{
 		Envelope: result.NewEnvelope(), GPU: l.Fleet.Local[0].AttachedGPU, Shapes: []result.TimedShape{}, Safe: p.safe,
-		Extent: append([]int64{}, s.Target.Problem.Extent...),
+		Extent: append([]int64{}, s.Extent...),
 		Kernel: result.TunedKernel{Name: l.Kernel.Name, Symbol: loaded.Symbol, Hash: loaded.Hash(), Args: l.Kernel.Args},
-		Method: result.TuneMethod{Rounds: rounds, Cold: l.Spec.Cold.Value, Tolerance: result.UnlessZero(l.Spec.Tolerance.Value)},
+		Method: result.TuneMethod{
+			Rounds:    rounds,
+			Cold:      l.Spec.Cold.Value,
+			Tolerance: result.UnlessZero(l.Spec.Tolerance.Value),
+		},
 	}
 	how := "back-to-back launches in a graph, caches warm"
 	if r.Method.Cold {
@@ -26,8 +30,10 @@ func (p *Plan) Describe() result.Tune {
 	r.Method.Description = fmt.Sprintf("Median of %d rounds in shuffled order, by events around %s.", rounds, how)
 	r.Assumptions.Merge(l.Fleet.Notes, s.Notes, p.notes)
 	if s.Analysis == nil {
-		r.Assumptions.Add(diag.KindOfWork,
-			"Without PTX the shapes are chosen for typical kernels, and their safety is not examined; add the PTX, or --all.")
+		r.Assumptions.Add(
+			diag.KindOfWork,
+			"Without PTX the shapes are chosen for typical kernels, and their safety is not examined; add the PTX, or --all.",
+		)
 	}
 	if p.IsEmpty() {
 		r.Obstacles = p.obstacles
@@ -43,8 +49,11 @@ func (p *Plan) Record(results tune.Results) result.Tune {
 		r.Stopped = results.Stopped.Error()
 	}
 	if results.ReadAsPTX != "" {
-		r.Assumptions.Add(diag.BuildDoubt,
-			"The PTX is newer than the driver, which compiled it as version %s; a cubin gives your build's own code.", results.ReadAsPTX)
+		r.Assumptions.Add(
+			diag.BuildDoubt,
+			"The PTX is newer than the driver, which compiled it as version %s; a cubin gives your build's own code.",
+			results.ReadAsPTX,
+		)
 	}
 	for i, outcome := range results.Outcomes {
 		r.Shapes = append(r.Shapes, p.timed(i, outcome))
@@ -70,13 +79,17 @@ func (p *Plan) timed(at int, outcome tune.Outcome) result.TimedShape {
 		Rounds: len(outcome.TimesUS), PredictedUS: result.Significant(p.shapes[at].Result.TimeUS),
 	}
 	if times := outcome.TimesUS; len(times) > 0 {
-		s.TimeUS, s.MinUS, s.MaxUS = new(result.Significant(tune.Median(times))), new(result.Significant(slices.Min(times))), new(result.Significant(slices.Max(times)))
+		s.TimeUS, s.MinUS, s.MaxUS = new(
+			result.Significant(tune.Median(times)),
+		), new(
+			result.Significant(slices.Min(times)),
+		), new(
+			result.Significant(slices.Max(times)),
+		)
 	}
-	if analysis := p.scenario.Analysis; analysis != nil && outcome.Verdict == tune.Agrees && !p.scenario.Site.Spec.BlockRule.IsGiven() {
-		for _, c := range analysis.Safety.Constraints {
-			if !c.Allows(l.Block) && c.Certain {
-				s.Status, s.Detail = result.UnsafeStatus, fmt.Sprintf("no fault showed in this run, but by the code %s: %s", c, c.Reason)
-			}
+	if outcome.Verdict == tune.Agrees && !p.scenario.Site.Spec.BlockRule.IsGiven() {
+		if why := p.scenario.Objection(l); why != "" {
+			s.Status, s.Detail = result.UnsafeStatus, "no fault showed in this run, but on the CPU "+why
 		}
 	}
 	return s

@@ -34,8 +34,18 @@ type driver struct{}
 
 func (driver) GPUs() ([]cuda.GPU, error) {
 	return []cuda.GPU{
-		{Name: "NVIDIA H100 80GB HBM3", CC: devices.Capability{Major: 9}, Driver: "12.4", Figures: map[string]float64{"sms": 132, "clock_mhz": 1000, "max_threads_per_sm": 2048}},
-		{Name: "NVIDIA Z9", CC: devices.Capability{Major: 14}, Driver: "15.0", Figures: map[string]float64{"sms": 7, "max_blocks_per_sm": 48, "l2_bytes": 1 << 20}},
+		{
+			Name:    "NVIDIA H100 80GB HBM3",
+			CC:      devices.Capability{Major: 9},
+			Driver:  "12.4",
+			Figures: map[string]float64{"sms": 132, "clock_mhz": 1000, "max_threads_per_sm": 2048},
+		},
+		{
+			Name:    "NVIDIA Z9",
+			CC:      devices.Capability{Major: 14},
+			Driver:  "15.0",
+			Figures: map[string]float64{"sms": 7, "max_blocks_per_sm": 48, "l2_bytes": 1 << 20},
+		},
 	}, nil
 }
 
