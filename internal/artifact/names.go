@@ -69,9 +69,8 @@ func MatchAmong(symbols []string, name string) ([]string, error) {
 		}
 		matches = func(symbol string) bool { return pattern.MatchString(Name(symbol)) || pattern.MatchString(symbol) }
 	}
-	if found := slices.DeleteFunc(slices.Clone(symbols), func(symbol string) bool { return !matches(symbol) }); len(
-		found,
-	) > 0 {
+	found := slices.DeleteFunc(slices.Clone(symbols), func(symbol string) bool { return !matches(symbol) })
+	if len(found) > 0 {
 		return found, nil
 	}
 	return nil, fmt.Errorf("no kernel is named %q; %s", name, suggestion(name, symbols))

@@ -37,10 +37,8 @@ func TestOperands(t *testing.T) {
 		"%r1|%p2":       {Kind: Pair, Parts: []Operand{name("%r1", 0), name("%p2", 0)}},
 		"{a, _}":        {Kind: Vector, Parts: []Operand{name("a", 0), name("_", 0)}},
 	} {
-		if got := parseBody(t, "ld.global.L1::no_allocate.u32 "+text+";").Body[0].Operands[0]; !reflect.DeepEqual(
-			got,
-			want,
-		) {
+		got := parseBody(t, "ld.global.L1::no_allocate.u32 "+text+";").Body[0].Operands[0]
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, want %+v", text, got, want)
 		}
 	}

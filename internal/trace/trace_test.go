@@ -123,10 +123,8 @@ func TestCures(t *testing.T) {
 func TestTheSameInputGivesTheSameWork(t *testing.T) {
 	blocks := []launch.Dim3{launch.Dim(32, 4), launch.Dim(64, 2), launch.Dim(8, 8), launch.Dim(6, 16)}
 	_, _, first := traced(t, "sweeps/kernels", "mandelbrot", "3=20", []int64{512, 512}, blocks...)
-	if _, _, again := traced(t, "sweeps/kernels", "mandelbrot", "3=20", []int64{512, 512}, blocks...); !reflect.DeepEqual(
-		first,
-		again,
-	) {
+	_, _, again := traced(t, "sweeps/kernels", "mandelbrot", "3=20", []int64{512, 512}, blocks...)
+	if !reflect.DeepEqual(first, again) {
 		t.Error("two traces differ")
 	}
 }

@@ -102,10 +102,8 @@ func TestWhatIsNotKnownSaysSo(t *testing.T) {
 		if dev.Verified == slices.Contains([]string{"2.0", "2.1", "10.7"}, cc) {
 			t.Errorf("%s: Verified is %v", cc, dev.Verified)
 		}
-		if _, known := dev.Figure("max_cluster_non_portable"); known == slices.Contains(
-			[]string{"10.3", "10.7", "12.0", "12.1"},
-			cc,
-		) {
+		_, known := dev.Figure("max_cluster_non_portable")
+		if known == slices.Contains([]string{"10.3", "10.7", "12.0", "12.1"}, cc) {
 			t.Errorf("%s: the non-portable cluster limit is known: %v", cc, known)
 		}
 		hasProducts := len(db.ProductsOf(dev.CC)) > 0

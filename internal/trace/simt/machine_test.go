@@ -106,10 +106,8 @@ func TestLanesJoinAfterALoopOfUnequalLength(t *testing.T) {
 
 func TestAnEndlessLoopMeetsTheBudget(t *testing.T) {
 	program := tracetest.Program(t, tracetest.Module(t, "dialects/unmodelled.ptx"), "wait_for_ever")
-	if _, steps, err := run(t, program, "ptr,1000", simt.Options{MaxSteps: 1000, SkipLoops: true}); !errors.As(
-		err,
-		new(*simt.BudgetError),
-	) ||
+	_, steps, err := run(t, program, "ptr,1000", simt.Options{MaxSteps: 1000, SkipLoops: true})
+	if !errors.As(err, new(*simt.BudgetError)) ||
 		steps > 2000 {
 		t.Errorf("%d steps, error %v", steps, err)
 	}
