@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
+	"github.com/gpucfg/gpucfg/internal/capture"
 	"github.com/gpucfg/gpucfg/internal/fleet"
 	"github.com/gpucfg/gpucfg/internal/kernel"
 	"github.com/gpucfg/gpucfg/internal/result"
@@ -19,6 +21,12 @@ func (s *Session) Kernels(ctx context.Context, asked spec.Spec, files []string) 
 	if asked.NamesDevice() {
 		if named, err = s.namedFleet(&asked); err != nil {
 			return r, err
+		}
+	}
+	files = slices.Clone(files)
+	for i, file := range files {
+		if capture.Is(file) {
+			files[i] = filepath.Join(file, capture.CodeFolder) // A buffer may look like anything.
 		}
 	}
 	all, err := s.kernels.List(ctx, files, &asked, named.Devices)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/gpucfg/gpucfg/internal/capture/record"
 	"github.com/gpucfg/gpucfg/internal/compile"
 	"github.com/gpucfg/gpucfg/internal/cuda"
 	"github.com/gpucfg/gpucfg/internal/fleet"
@@ -21,6 +22,8 @@ type Options struct {
 	// Stdin is read for the file "-".
 	Stdin  io.Reader
 	Driver cuda.Opener
+	// Program has the output streams of a program that is captured, and the cache.
+	Program record.Options
 	// Progress hears of long work. It may be nil.
 	Progress kernel.Progress
 }

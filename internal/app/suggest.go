@@ -60,7 +60,7 @@ func suggestion(ranking *rank.Ranking) result.Suggest {
 func describeBest(r *result.Suggest, ranking *rank.Ranking) {
 	best := ranking.Candidates[0]
 	worst := ranking.Scenarios[best.Worst]
-	r.Best, r.TimeBasis, r.Snippet = &r.Candidates[0], ranking.Basis(), ranking.Snippet()
+	r.Best, r.TimeBasis, r.Snippet = &r.Candidates[0], ranking.Basis(), ranking.Snippet(best)
 	r.Extent = append(r.Extent, worst.Extent...)
 	if worst.Target.Work == nil {
 		return

@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/artifact/image"
@@ -44,4 +45,21 @@ func templateOf(parameters string, k image.Kernel) string {
 		}
 	}
 	return strings.Join(types, ",")
+}
+
+// vectorLanes ends the name of a vector of floats, such as float4 or __half2.
+var vectorLanes = regexp.MustCompile(`^(float|double|__half|__nv_bfloat16)[1-4]$`)
+
+// Pointees returns the type of --args that each parameter in a symbol points to, or "" where it is not one.
+func Pointees(symbol string) []string {
+	_, parameters := splitSignature(Signature(symbol))
+	types := splitOutsideBrackets(parameters)
+	for i, written := range types {
+		pointee, isPointer := strings.CutSuffix(strings.TrimSpace(qualifiers.Replace(written)), "*")
+		types[i] = ""
+		if isPointer {
+			types[i] = argumentTypes[vectorLanes.ReplaceAllString(strings.TrimSpace(pointee), "$1")]
+		}
+	}
+	return types
 }

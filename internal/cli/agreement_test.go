@@ -65,12 +65,8 @@ func TestCommandsAgreeOnRandomLaunchFiles(t *testing.T) {
 			t.Errorf("{%s}: check passes it, but suggest finds no launch", entry)
 		}
 		for _, c := range suggested.Candidates {
-			if advised := fmt.Sprintf("%s, block: %d", keys, c.Block[0]); statusOf(
-				t,
-				advised,
-				&result.Check{},
-				"check",
-			) != 0 {
+			advised := fmt.Sprintf("%s, block: %d", keys, c.Block[0])
+			if statusOf(t, advised, &result.Check{}, "check") != 0 {
 				t.Errorf("suggest offers {%s}, which check rejects", advised)
 			}
 		}

@@ -21,6 +21,8 @@ type command struct {
 	// args checks its positional arguments; nil allows none.
 	args         cobra.PositionalArgs
 	completeArgs cobra.CompletionFunc
+	// endsFlagsAtArgument leaves the flags after the first argument to that.
+	endsFlagsAtArgument bool
 	action
 }
 
@@ -50,12 +52,13 @@ func without(keys []string, unwanted string) []string {
 func (run *invocation) build(definition command) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: definition.use, Short: definition.short, Long: definition.long, Example: definition.example,
-		Args: definition.args, ValidArgsFunction: definition.completeArgs,
+		Args: definition.args, ValidArgsFunction: definition.completeArgs, DisableFlagsInUseLine: definition.endsFlagsAtArgument,
 	}
 	if cmd.Args == nil {
 		cmd.Args, cmd.ValidArgsFunction = noArguments, cobra.NoFileCompletions
 	}
 	flags := addFlags(cmd, definition)
+	cmd.Flags().SetInterspersed(!definition.endsFlagsAtArgument)
 	cmd.SetUsageFunc(func(cmd *cobra.Command) error { return writeUsage(cmd, definition) })
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		defaults, err := run.loadDefaults(definition)

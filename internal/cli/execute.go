@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/capture/record"
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/report"
 	"github.com/gpucfg/gpucfg/internal/result"
@@ -28,6 +29,10 @@ func (run *invocation) execute(ctx context.Context, definition command, asked sp
 	run.format = format
 	progress := newProgressLine(run.Stderr)
 	options := app.Options{Stdin: run.Stdin, Driver: run.Driver}
+	options.Program = record.Options{Stdout: run.Stdout, Stderr: run.Stderr, CacheDir: run.CacheDir}
+	if format != "text" && asked.Output.OrElse("-") == "-" {
+		options.Program.Stdout = run.Stderr
+	}
 	if run.isTerminal(run.Stderr) {
 		options.Progress = progress.report
 	}

@@ -31,10 +31,10 @@ func (f keyFlag) String() string {
 	return given[len(given)-1].Text
 }
 
-func (f keyFlag) Set(text string) error { return record(&f.set.asked, f.key.Name, text, diag.Origin{}) }
+func (f keyFlag) Set(text string) error { return setKey(&f.set.asked, f.key.Name, text, diag.Origin{}) }
 
-// record parses a flag or a setting. The key is the table's own, since a command may narrow its copy for help.
-func record(into *spec.Spec, name, text string, origin diag.Origin) error {
+// setKey parses a flag or a setting. The key is the table's own, since a command may narrow its copy for help.
+func setKey(into *spec.Spec, name, text string, origin diag.Origin) error {
 	key, _ := spec.Lookup(name)
 	if err := into.Set(key, text, origin); err != nil {
 		return &diag.Error{Origin: origin, Key: name, Cause: err}

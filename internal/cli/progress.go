@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"sync"
 	"time"
 )
 
@@ -11,6 +12,7 @@ const quietFor, redrawEvery = 500 * time.Millisecond, 100 * time.Millisecond
 
 // progressLine is one line on a terminal that is redrawn and then wiped.
 type progressLine struct {
+	sync.Mutex
 	out   io.Writer
 	next  time.Time
 	shown bool
@@ -21,6 +23,8 @@ func newProgressLine(out io.Writer) *progressLine {
 }
 
 func (p *progressLine) report(task string, done, all int) {
+	p.Lock()
+	defer p.Unlock()
 	if now := time.Now(); now.After(p.next) {
 		p.next, p.shown = now.Add(redrawEvery), true
 		_, _ = fmt.Fprintf(p.out, "\r%s: %d of %d\x1b[K", task, done, all) // progress is not worth failing for

@@ -57,6 +57,7 @@ func (run *invocation) rootCommand() *cobra.Command {
 		Short: "Recommend, check and explain CUDA launch configurations",
 		Long:  rootHelp,
 		Example: `  gpucfg suggest --cc 8.6 --n 16000000
+  gpucfg run -- ./app
   gpucfg check --gpu t4,a100 --grid 1x125000 --block 128
   gpucfg occupancy --gpu rtx-4090 --block 256 --regs 72`,
 		Version:       app.Version().Version,
@@ -69,6 +70,7 @@ func (run *invocation) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(explainFlagError)
 	for _, definition := range []command{
 		suggestCommand(),
+		runCommand(),
 		checkCommand(),
 		explainCommand(),
 		occupancyCommand(),
@@ -110,6 +112,9 @@ func (run *invocation) complain(message string) {
 
 // asksForJSON finds the request for JSON on a command line that may not parse.
 func asksForJSON(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
 	at := slices.Index(args, "--format")
 	return slices.Contains(args, "--json") || slices.Contains(args, "--format=json") ||
 		at >= 0 && at+1 < len(args) && args[at+1] == "json"

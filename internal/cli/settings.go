@@ -80,7 +80,7 @@ func setDefault(into *spec.Spec, key string, setting any, origin, folder string)
 	if known, _ := spec.Lookup(key); known.IsPath && folder != "" && !filepath.IsAbs(text) {
 		text = filepath.Join(folder, text)
 	}
-	return record(into, key, text, diag.Origin{Setting: origin})
+	return setKey(into, key, text, diag.Origin{Setting: origin})
 }
 
 // readConfig reads gpucfg/config.yaml in the user's config folder, if there is one.

@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gpucfg/gpucfg/internal/app"
+	"github.com/gpucfg/gpucfg/internal/report"
+	"github.com/gpucfg/gpucfg/internal/result"
 	"github.com/gpucfg/gpucfg/internal/spec"
 )
 
@@ -22,7 +26,8 @@ and run on the CPU. Only launches that give the results of --current are listed.
 Without --current the reference is found from --n, or the status is 2.
 
 With a launch file, or --launch, the advice is for that launch: its block is
-left open, and its grid too if it has an extent.
+left open, and its grid too if it has an extent. With the folder of
+'gpucfg run --capture', and no --launch, it is for all of the program's kernels.
 
 Every flag is optional. The output says what was assumed in its place.`,
 		example: `  gpucfg suggest --cc 8.6 --n 16000000
@@ -33,8 +38,27 @@ Every flag is optional. The output says what was assumed in its place.`,
   gpucfg suggest --gpu l4 --var s=1k,1M,1G --n s --format header`,
 		keys: slices.Concat(
 			spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup),
-			[]string{"current", "block-rule", "candidates", "top", "measured", "var", "lang", "prefix"}),
-		args:   cobra.MaximumNArgs(1),
-		action: does((*app.Session).Suggest),
+			[]string{"current", "block-rule", "candidates", "top", "measured", "kernels", "var", "lang", "prefix"}),
+		args: cobra.MaximumNArgs(1),
+		action: action{
+			run: func(s *app.Session, ctx context.Context, asked spec.Spec, files []string) (result.Result, error) {
+				return suggest(ctx, s, asked, files)
+			},
+			formats: slices.Concat(report.FormatsOf[result.Suggest](), []string{"markdown", "html"}),
+		},
 	}
+}
+
+// suggest gives the report of run for a whole capture.
+func suggest(ctx context.Context, s *app.Session, asked spec.Spec, files []string) (result.Result, error) {
+	isWhole, format := app.IsAboutWholeCapture(&asked, files), strings.ToLower(asked.Format.OrElse("text"))
+	switch {
+	case isWhole && slices.Contains(report.FormatsOf[result.Run](), format):
+		return s.SuggestAll(ctx, asked, files)
+	case !isWhole && slices.Contains(report.FormatsOf[result.Suggest](), format):
+		return s.Suggest(ctx, asked, files)
+	case isWhole:
+		return nil, asked.Format.Errorf("%s is for one launch; choose it with --launch", format)
+	}
+	return nil, asked.Format.Errorf("%s is for a whole capture; for one launch use 'gpucfg explain'", format)
 }

@@ -15,12 +15,15 @@ type System struct {
 	Environment    map[string]string
 	// ConfigDir holds gpucfg/config.yaml, or is empty.
 	ConfigDir string
+	// CacheDir may be empty too.
+	CacheDir string
 }
 
 // ThisProcess returns the real system, with a driver.
 func ThisProcess(driver cuda.Opener) System {
 	s := System{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Driver: driver, Environment: map[string]string{}}
 	s.ConfigDir, _ = os.UserConfigDir() // no home folder means no config
+	s.CacheDir, _ = os.UserCacheDir()   // or cache
 	names := []string{"NO_COLOR", "TERM"}
 	for _, key := range settingKeys {
 		names = append(names, variableOf(key))

@@ -30,7 +30,7 @@ func (c trap) suggest(t *testing.T, key, value string) (result.Suggest, error) {
 		"gpu": "h100-sxm", "from": "../../testdata/traps/traps.ptx", "kernel": c.Kernel, "args": c.Args, "regs": "32", "top": "12", key: value,
 		"dynamic-smem": fmt.Sprintf("%d*threads", c.Smem/tracetest.Shape(t, c.Block).Count()),
 	} {
-		if err := record(&asked, name, text, diag.Origin{}); err != nil {
+		if err := setKey(&asked, name, text, diag.Origin{}); err != nil {
 			t.Fatal(err)
 		}
 	}

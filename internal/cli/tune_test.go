@@ -88,7 +88,7 @@ func TestTuneKeepsTheTimingsSoFar(t *testing.T) {
 	var asked spec.Spec
 	flags := strings.Fields(troubles + "stall --args f32[10k],10k")[1:]
 	for i := 0; i < len(flags); i += 2 {
-		if err := record(&asked, flags[i][2:], flags[i+1], diag.Origin{}); err != nil {
+		if err := setKey(&asked, flags[i][2:], flags[i+1], diag.Origin{}); err != nil {
 			t.Fatal(err)
 		}
 	}

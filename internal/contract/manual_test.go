@@ -39,7 +39,9 @@ func TestTheManualsCommandsRun(t *testing.T) {
 func replay(t *testing.T, page, command, shown string, whole bool) {
 	args, _ := compiler.SplitFlags(command)
 	if !whole {
-		args, shown = append(args, "--help"), ""
+		// After the -- of run it would be the program's.
+		end := slices.Index(append(args, "--"), "--")
+		args, shown = append(args[:end], "--help"), ""
 	}
 	stdout, stderr, status := gpucfg(args...)
 	if status > 1 {

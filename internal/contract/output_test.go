@@ -60,6 +60,9 @@ func TestRealOutputFitsTheSchemas(t *testing.T) {
 			continue
 		}
 		wantStatus, name, args := fields[0], fields[1], fields[1:]
+		if name == "suggest" && strings.HasSuffix(line, "/saved\n") {
+			name = "run" // It is about a whole capture.
+		}
 		if wantStatus >= "2" {
 			name = "error"
 		}

@@ -18,6 +18,7 @@ import (
 func resultTypes() map[string]reflect.Type {
 	return map[string]reflect.Type{
 		"suggest":   reflect.TypeFor[result.Suggest](),
+		"run":       reflect.TypeFor[result.Run](),
 		"check":     reflect.TypeFor[result.Check](),
 		"occupancy": reflect.TypeFor[result.Occupancy](),
 		"simulate":  reflect.TypeFor[result.Simulate](),

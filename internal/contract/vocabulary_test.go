@@ -42,8 +42,10 @@ func vocabularies(t *testing.T) map[string]vocabulary {
 		"rule":       {names: rules, open: true},
 		"assumption": {names: codes, open: true},
 		"reason": {
-			names: append(literalCodes(source["advisor"]), diag.Bound, diag.Measured, diag.EvidencePoint, diag.HostChange),
-			open:  true,
+			names: append(literalCodes(source["advisor"]), diag.Bound, diag.Measured, diag.EvidencePoint, diag.HostChange,
+				diag.AlreadyBest, diag.LibraryKernel, diag.NotReplayable, diag.NotStudied, diag.NoPTX, diag.InGraph,
+				diag.Rebuild, diag.ShapeConstraint, diag.CurrentLaunch, diag.EstimatedTiming),
+			open: true,
 		},
 		"cure":       {names: literalCodes(source["trace"]), open: true},
 		"evidence":   {names: constantsOfType(source["result"], "Evidence"), open: true},

@@ -45,6 +45,8 @@ type Address = uint64
 type Context interface {
 	// Load takes a cubin or PTX.
 	Load(code []byte, symbol string) (Function, error)
+	// Variable finds one of the module that holds a function.
+	Variable(f Function, name string) (at Address, bytes int64, err error)
 	Allocate(bytes int64) (Address, error)
 	Upload(to Address, data []byte) error
 	Download(into []byte, from Address) error
@@ -63,7 +65,7 @@ type Context interface {
 
 // Function is a loaded kernel.
 type Function struct {
-	Handle           uintptr
+	Handle, Module   uintptr
 	Regs, StaticSmem int64
 }
 

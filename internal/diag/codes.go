@@ -36,6 +36,7 @@ const (
 	MeasuredElsewhere  = "measured-elsewhere"
 	Bound              = "bound"
 	HostChange         = "host-change"
+	PartialCapture     = "partial-capture"
 	CurrentLaunch      = "current-launch"
 )
 
@@ -48,4 +49,14 @@ const (
 	GridPoint      = "grid-shape"
 	ElsewherePoint = "elsewhere"
 	EvidencePoint  = "evidence"
+)
+
+// Codes of the reasons for which a program's kernel is left alone.
+const (
+	AlreadyBest   = "already-best"
+	LibraryKernel = "library"
+	NotReplayable = "not-replayable"
+	NotStudied    = "not-studied"
+	NoPTX         = "no-ptx"
+	InGraph       = "in-graph"
 )

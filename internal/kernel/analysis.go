@@ -50,11 +50,14 @@ type Query struct {
 }
 
 // Analyze prepares the code that a device would run. Devices that share the PTX and the figures share the analysis.
-func (k *Kernel) Analyze(device devices.Device, q Query) *Analysis {
+func (k *Kernel) Analyze(device devices.Device, q Query) (_ *Analysis, err error) {
 	loaded := k.On(device)
 	q.Program, q.MadeUp = loaded.Program, q.Arguments.Wanted
 	key := fmt.Sprintf("%p %v %v %v %s", loaded.Program, q.Binding, q.Arguments.TooLarge, loaded.Regs, q.Key)
 	if k.analyses[key] == nil {
+		if q.Binding, err = q.Binding.Open(); err != nil {
+			return nil, err
+		}
 		k.analyses[key] = &Analysis{
 			Examiner: safety.New(
 				q.Input,
@@ -62,7 +65,7 @@ func (k *Kernel) Analyze(device devices.Device, q Query) *Analysis {
 			Traced: trace.Kernel{Program: loaded.Program, Binding: q.Binding, Regs: loaded.Regs.Or(0)},
 		}
 	}
-	return k.analyses[key]
+	return k.analyses[key], nil
 }
 
 // FromCurrent is that of the Examiner, run once.

@@ -98,7 +98,7 @@ func (a *Analysis) TimeNotes(l launch.Launch) diag.Notes {
 			words.Percent(share),
 		)
 	}
-	if a.Tracer.DependsOnData() {
+	if a.Tracer.DependsOnData() && !a.Binding.HasData() {
 		notes.Add(
 			diag.MadeUpValues,
 			"Loaded values steer addresses or loops. They are random here: floats from 0 to 1, and integers below 256 or the K of 'i32[N]<K'.",

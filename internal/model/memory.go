@@ -118,11 +118,11 @@ func (c *Cost) firstTouches(blocks float64) memoryCost {
 		}
 		read, written, lost := b.ReadBytes*fit.readCost, b.WrittenBytes*fit.writeCost, lostRegular
 		if b.Scattered {
-			read = max(read, b.Loads.Requests*fit.randomRequest)
-			written, lost = max(
-				written,
-				b.Stores.Requests*fit.randomRequest,
-			)+b.PartialSectors*fit.randomPartial, lostScattered
+			// An atomic on a sector that the block has not touched both fetches it and writes it back.
+			updates := min(b.Atomics, b.WrittenBytes/SectorBytes)
+			read = max(read, (b.Loads.Requests+updates)*fit.randomRequest)
+			written = max(written, (b.Stores.Requests+updates)*fit.randomRequest) + b.PartialSectors*fit.randomPartial
+			lost = lostScattered
 		}
 		// Some of what a block touches is new to the launch. Other blocks have fetched the rest.
 		missed := func(bytes float64) float64 {

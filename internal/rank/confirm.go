@@ -114,11 +114,11 @@ func (f *confirmation) run(ctx context.Context, ranked []advisor.Candidate, want
 			progress(min(accepted, wanted), min(wanted, len(ranked)))
 		}
 	}
-	if r := f.Scenarios[0].Reference; r != nil && accepted == 0 {
-		// The reference is right however little else could be shown.
+	if r := f.Scenarios[0].Reference; r != nil && accepted < min(2, wanted) {
+		// The reference is right however little else could be shown, and so is the neighbour that bore out its law.
 		return f.runAll(ctx, slices.DeleteFunc(slices.Clone(ranked), func(c advisor.Candidate) bool {
 			_, wasRun := f.of[keyOf(c)]
-			return wasRun || c.Block != r.Launch.Block
+			return wasRun || c.Block != r.Launch.Block && (r.Lone != nil || c.Block != r.Neighbour)
 		}))
 	}
 	return nil

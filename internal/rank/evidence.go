@@ -89,7 +89,7 @@ func (r *Ranking) Demands() (notes diag.Notes) {
 			notes.Add(diag.ShapeConstraint, "No other block could be verified: %s.", ref.Lone.Why)
 			return notes
 		}
-		notes.Add(diag.ShapeConstraint, "With block %s, %s.", ref.LoneBlock, ref.Lone.Why)
+		notes.Add(diag.ShapeConstraint, "With block %s, %s.", ref.Neighbour, ref.Lone.Why)
 		notes.Add(
 			diag.Rebuild,
 			"No block near %s was shown to keep the results; another may need a change to the code and a rebuild.",

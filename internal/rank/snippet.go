@@ -14,10 +14,9 @@ import (
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
-// Snippet writes out the best candidate for the largest problem and the most
+// Snippet writes out a candidate for the largest problem and the most
 // folded grid. Where the lines hold only for that target, they name it.
-func (r *Ranking) Snippet() []string {
-	best := r.Candidates[0]
+func (r *Ranking) Snippet(best advisor.Candidate) []string {
 	at := r.mostGeneral(best)
 	s, outcome := r.Scenarios[at], best.Outcomes[at]
 	hasOwnGrids := slices.ContainsFunc(r.Narrowing.Shapes, func(shape advisor.Shape) bool { return shape.Grid.IsGiven() })

@@ -27,6 +27,7 @@ func formats() []format {
 		onPage("markdown", (*page).explainMarkdown),
 		raw("html", writeExplainPage),
 		withOptions("svg", func(out io.Writer, r result.Explain, o Options) error { return writeFigure(out, r, o.Figure) }),
+		onPage("text", (*page).run), onPage("markdown", (*page).runMarkdown), raw("html", writeRunPage),
 		onPage("text", (*page).occupancy),
 		onPage("text", (*page).simulate), raw("perfetto", writePerfetto),
 		onPage("text", (*page).index),

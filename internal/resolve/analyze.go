@@ -29,7 +29,9 @@ func (c *Case) Analyze() error {
 		Key:      fmt.Sprint(c.Grid, c.Block, c.DynamicSmem, numbers.Problem, c.Site.Spec.Current.Value),
 	}
 	list, err := c.Arguments()
-	if err == nil {
+	if call := c.Site.Call(); call != nil {
+		query.Binding, err = args.BindCall(program, call)
+	} else if err == nil {
 		query.Binding, query.Arguments, err = args.Bind(program, list, numbers.Problem.Extent)
 	}
 	if err != nil {
@@ -43,9 +45,9 @@ func (c *Case) Analyze() error {
 			return size
 		}
 	}
-	c.Analysis = c.Site.Kernel.Analyze(c.Device, query)
+	c.Analysis, err = c.Site.Kernel.Analyze(c.Device, query)
 	c.Notes = c.Analysis.Notes()
-	return nil
+	return err
 }
 
 // AssumeSmem gives a case that states none the dynamic shared memory that the code uses in a launch.

@@ -14,8 +14,14 @@ import (
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
-// fromProfile states a profile's launches. Without --from, --kernel picks among them.
-func (r Reader) fromProfile(file string, recorded []profile.Launch, asked *spec.Spec) (all []Site, err error) {
+// fromRecorded states launches that were seen to run, among which --kernel picks. more, unless it is nil, adds to the
+// site of each.
+func (r Reader) fromRecorded(
+	file string,
+	recorded []profile.Launch,
+	asked *spec.Spec,
+	more func(s *Site, at int),
+) (all []Site, err error) {
 	known, err := r.Fleets.Catalogue(asked)
 	if err != nil {
 		return nil, err
@@ -29,7 +35,7 @@ func (r Reader) fromProfile(file string, recorded []profile.Launch, asked *spec.
 		totalUS += l.TimeUS
 	}
 	products, taken := known.Products(), map[string]int{}
-	for _, l := range recorded {
+	for at, l := range recorded {
 		name, isWanted := names[l.Kernel]
 		if !isWanted {
 			continue
@@ -50,6 +56,9 @@ func (r Reader) fromProfile(file string, recorded []profile.Launch, asked *spec.
 		}
 		s.stateDevice(l.GPU, products)
 		s.stateLaunch(l, products[0].SmemPerBlock, asked.From.IsGiven())
+		if more != nil {
+			more(&s, at)
+		}
 		all = append(all, s)
 	}
 	return all, nil

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/artifact"
+	"github.com/gpucfg/gpucfg/internal/capture"
 	"github.com/gpucfg/gpucfg/internal/fleet"
 	"github.com/gpucfg/gpucfg/internal/nearest"
 	"github.com/gpucfg/gpucfg/internal/spec"
@@ -23,6 +25,8 @@ type Reader struct {
 	Fleets *fleet.Chooser
 	// Rules are the names that a launch may waive.
 	Rules []string
+	// isForVerdict is set while launches are read for check.
+	isForVerdict bool
 }
 
 // All returns the launches of the files, or that of the flags if they give a shape, or else those of the default file.
@@ -32,6 +36,7 @@ func (r Reader) All(asked spec.Spec, files []string) ([]Site, error) {
 	if len(files) == 0 && !asked.Launch.IsGiven() && hasShape {
 		return []Site{FromFlags(asked)}, nil
 	}
+	r.isForVerdict = true
 	return r.fromFiles(asked, files)
 }
 
@@ -61,9 +66,17 @@ func namesOf(sites []Site) (names []string) {
 	return names
 }
 
-// fromFiles puts the flags over each launch of the files, and the settings under it.
 func (r Reader) fromFiles(asked spec.Spec, files []string) ([]Site, error) {
-	sites, err := r.readAll(&asked, files)
+	sites, unread := r.readAll(&asked, files)
+	if unread != nil {
+		asked.Launch = spec.Value[string]{}
+	}
+	sites, err := withFlags(sites, asked)
+	return sites, cmp.Or(unread, err)
+}
+
+// withFlags puts the flags over each launch, and the settings under it. It keeps only the one that --launch names.
+func withFlags(sites []Site, asked spec.Spec) ([]Site, error) {
 	flags, settings := asked.Split()
 	for i := range sites {
 		own := flags
@@ -76,8 +89,8 @@ func (r Reader) fromFiles(asked spec.Spec, files []string) ([]Site, error) {
 		sites[i].Spec = own.Over(sites[i].Spec.Over(settings))
 	}
 	wanted := asked.Launch
-	if err != nil || !wanted.IsGiven() {
-		return sites, err
+	if !wanted.IsGiven() {
+		return sites, nil
 	}
 	names := namesOf(sites)
 	sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Name != wanted.Value })
@@ -111,6 +124,16 @@ func (r Reader) readAll(asked *spec.Spec, files []string) (all []Site, err error
 
 // read tells the kinds of file apart by their content.
 func (r Reader) read(path string, asked *spec.Spec) ([]Site, error) {
+	if capture.Is(path) {
+		c, err := capture.Read(path)
+		if err == nil && len(c.Kernels) == 0 {
+			err = fmt.Errorf("%s: the capture has no launches", path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return r.fromCapture(c, asked)
+	}
 	name, stream := "<stdin>", r.Stdin
 	if path != "-" {
 		file, err := textfile.Open(path)
@@ -125,7 +148,7 @@ func (r Reader) read(path string, asked *spec.Spec) ([]Site, error) {
 	case err != nil:
 		return nil, err
 	case recorded != nil:
-		return r.fromProfile(name, recorded, asked)
+		return r.fromRecorded(name, recorded, asked, nil)
 	}
 	return parseLaunchFile(name, filepath.Dir(path), text, r.Rules)
 }

@@ -1,4 +1,4 @@
-// Package site says where launches come from. Flags, launch files and profiles all give the same Site, and
+// Package site says where launches come from. Flags, launch files, profiles and captures all give the same Site, and
 // a new source of launches is one more reader here.
 package site
 
@@ -31,6 +31,8 @@ type Site struct {
 	// Cost is nil unless the launch was seen to run. RanOn is then the capability that ran it, if that is known.
 	Cost  *result.Profiled
 	RanOn devices.Capability
+	// Captured is nil unless the launch is a capture's.
+	Captured *Captured
 	// IsPicked says that --kernel has chosen it among those of its source, and so names no kernel of a build.
 	IsPicked bool
 	// Notes say what the source leaves open.

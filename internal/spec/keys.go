@@ -43,6 +43,7 @@ const (
 	SweepGroup    Group = "Sweep"
 	SimulateGroup Group = "Simulation"
 	MeasureGroup  Group = "Measuring"
+	CaptureGroup  Group = "Capturing"
 	IndexGroup    Group = "Position"
 	FormulaGroup  Group = "Formula"
 	OutputGroup   Group = "Output"
@@ -75,6 +76,7 @@ func Groups() []Group {
 		KernelGroup,
 		SweepGroup,
 		SimulateGroup,
+		CaptureGroup,
 		MeasureGroup,
 		IndexGroup,
 		FormulaGroup,
@@ -108,7 +110,7 @@ func Names(groups ...Group) []string {
 // InFile reports whether a launch file may set the key.
 func (key Key) InFile() bool {
 	switch key.Group {
-	case SimulateGroup, MeasureGroup, IndexGroup:
+	case SimulateGroup, CaptureGroup, MeasureGroup, IndexGroup:
 		return false
 	case OutputGroup:
 		return key.Name == "strict"

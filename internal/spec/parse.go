@@ -59,10 +59,12 @@ func launchBounds(text string) (Axes, error) {
 	return bounds, err
 }
 
-// number reads a value that may be arithmetic, but has no names.
-func number(least, most int64) func(string) (int64, error) {
+func number(least, most int64) func(string) (int64, error) { return constant(count, least, most) }
+
+// constant reads a value that may be arithmetic, but has no names.
+func constant(parse func(string) (*formula.Expr, error), least, most int64) func(string) (int64, error) {
 	return func(text string) (int64, error) {
-		expr, err := count(text)
+		expr, err := parse(text)
 		if err != nil {
 			return 0, err
 		}

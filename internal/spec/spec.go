@@ -54,6 +54,10 @@ type Spec struct {
 	Timeout   Value[time.Duration]
 	Save      Value[string]
 
+	Capture                     Value[string]
+	Kernels, MaxDisk, MaxMemory Value[int64]
+	NoMeasure                   Value[bool]
+
 	BlockIdx, ThreadIdx, Element Value[Axes]
 
 	Vars    List[Variable]

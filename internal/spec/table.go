@@ -71,7 +71,7 @@ var keys = []Key{
 
 	{
 		Name: "launch", Group: LaunchGroup, Sample: "NAME",
-		Help:  "the launch of this name in the launch file",
+		Help:  "the launch of this name in the launch file or the capture",
 		field: func(s *Spec) field { return one(&s.Launch, plain) },
 	},
 	{
@@ -206,6 +206,32 @@ var keys = []Key{
 		Name: "block-times", Group: SimulateGroup, Sample: "FILE", IsPath: true,
 		Help:  "nanoseconds for each block, one a line",
 		field: func(s *Spec) field { return one(&s.BlockTimes, plain) },
+	},
+
+	{
+		Name: "capture", Group: CaptureGroup, Sample: "FOLDER", IsPath: true,
+		Help:  "keep the capture, which holds the program's data, in this new folder",
+		field: func(s *Spec) field { return one(&s.Capture, plain) },
+	},
+	{
+		Name: "kernels", Group: CaptureGroup, Syntax: Count, Sample: "N",
+		Help:  "how many of a program's kernels to study, costliest first (default 10, and all with over 1% of the time)",
+		field: func(s *Spec) field { return one(&s.Kernels, number(0, math.MaxInt32)) },
+	},
+	{
+		Name: "no-measure", Group: CaptureGroup, Form: Switch,
+		Help:  "replay nothing, and give estimates",
+		field: func(s *Spec) field { return one(&s.NoMeasure, strconv.ParseBool) },
+	},
+	{
+		Name: "max-disk", Group: CaptureGroup, Syntax: Bytes, Sample: "BYTES",
+		Help:  "the most code and data to save (default 8GiB)",
+		field: func(s *Spec) field { return one(&s.MaxDisk, constant(bytes, 0, math.MaxInt64/2)) },
+	},
+	{
+		Name: "max-memory", Group: CaptureGroup, Syntax: Bytes, Sample: "BYTES",
+		Help:  "the most memory that capturing takes in each process (default 256MiB)",
+		field: func(s *Spec) field { return one(&s.MaxMemory, constant(bytes, 0, math.MaxInt64/2)) },
 	},
 
 	{

@@ -6,13 +6,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/cuda"
-	"github.com/gpucfg/gpucfg/internal/trace/alu"
 	"github.com/gpucfg/gpucfg/internal/trace/args"
 )
 
@@ -26,10 +24,12 @@ const (
 
 var le = binary.LittleEndian
 
-// buffer is an argument's memory, between two guard zones.
+// buffer is an argument's memory between two guard zones, or a variable, which has none.
 type buffer struct {
 	args.Buffer
-	gpu cuda.Context
+	gpu   cuda.Context
+	name  string
+	guard int64
 	// live is what the kernel gets, and first what it starts from. expected is
 	// what the first shape left in it, or 0 if that wrote nothing.
 	live, first, expected cuda.Address
@@ -39,17 +39,25 @@ type buffer struct {
 
 func (w *worker) makeArguments() error {
 	params := bytes.Clone(w.Binding.Params)
-	for seed, described := range w.Binding.Buffers {
-		b := &buffer{Buffer: described, gpu: w.gpu}
-		err := b.allocate(&b.live, &b.first)
-		if err == nil {
-			err = b.upload(uint64(seed))
+	allocations, holders := allocationsOf(w.Binding)
+	for _, held := range allocations {
+		w.buffers = append(
+			w.buffers,
+			&buffer{Buffer: held, gpu: w.gpu, name: fmt.Sprint("argument ", held.Position), guard: guardBytes},
+		)
+	}
+	for _, variable := range w.Binding.Variables {
+		if err := w.addVariable(variable); err != nil {
+			return fmt.Errorf("the variable %s: %w", variable.Name, err)
 		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", b.name(), err)
+	}
+	for seed, b := range w.buffers {
+		if err := b.create(uint64(seed), w.Scrambles); err != nil {
+			return fmt.Errorf("%s: %w", b.name, err)
 		}
-		le.PutUint64(params[b.Offset:], b.live)
-		w.buffers = append(w.buffers, b)
+	}
+	for i, described := range w.Binding.Buffers {
+		le.PutUint64(params[described.Offset:], w.buffers[holders[i]].live+cuda.Address(described.Before))
 	}
 	for _, span := range w.Binding.Spans {
 		w.call.Params = append(w.call.Params, params[span[0]:span[1]])
@@ -57,39 +65,86 @@ func (w *worker) makeArguments() error {
 	return nil
 }
 
-func (b *buffer) name() string { return fmt.Sprintf("argument %d", b.Position) }
-
-func (b *buffer) allocate(copies ...*cuda.Address) error {
-	for _, at := range copies {
-		start, err := b.gpu.Allocate(b.Bytes + 2*guardBytes)
-		if err != nil {
-			return err
+// allocationsOf gives pointers into one captured allocation one buffer, and says which each has. Unless they agree
+// on its type, it holds bytes.
+func allocationsOf(binding args.Binding) (all []args.Buffer, holders []int) {
+	for _, described := range binding.Buffers {
+		at := slices.IndexFunc(
+			all,
+			func(b args.Buffer) bool { return b.Allocation != 0 && b.Allocation == described.Allocation },
+		)
+		if at < 0 {
+			at, all = len(all), append(all, described)
+			all[at].Bytes += described.Before
+			all[at].FileOffset -= described.Before
 		}
-		*at = start + guardBytes
+		b := &all[at]
+		if b.Type == "" || b.Type != described.Type || b.Bytes%b.ElementBytes() != 0 ||
+			described.Before%b.ElementBytes() != 0 {
+			b.Type = "u8"
+		}
+		holders = append(holders, at)
 	}
-	return nil
+	return all, holders
+}
+
+// HasFloats reports whether there is anything to scramble.
+func (j Job) HasFloats() bool {
+	all, _ := allocationsOf(j.Binding)
+	return slices.ContainsFunc(all, args.Buffer.IsFloat)
+}
+
+func (w *worker) addVariable(variable args.Variable) error {
+	at, size, err := w.gpu.Variable(w.call.Function, variable.Name)
+	if err == nil && size != variable.Bytes {
+		err = fmt.Errorf("it has %d bytes, and the capture %d", size, variable.Bytes)
+	}
+	variable.Type = "u8"
+	w.buffers = append(w.buffers, &buffer{Buffer: variable.Buffer, gpu: w.gpu, name: variable.Name, live: at})
+	return err
+}
+
+func (b *buffer) allocate(at *cuda.Address) error {
+	start, err := b.gpu.Allocate(b.Bytes + 2*b.guard)
+	*at = start + cuda.Address(b.guard)
+	return err
 }
 
 func (b *buffer) copyWithGuards(to, from cuda.Address) error {
-	return b.gpu.Copy(to-guardBytes, from-guardBytes, b.Bytes+2*guardBytes)
+	return b.gpu.Copy(to-cuda.Address(b.guard), from-cuda.Address(b.guard), b.Bytes+2*b.guard)
 }
 
 func (b *buffer) restore() error { return b.copyWithGuards(b.live, b.first) }
 
-func (b *buffer) upload(seed uint64) error {
-	var content io.Reader = &randomElements{b.Buffer, rand.NewPCG(seed, seed)}
-	if b.File != "" {
-		file, err := os.Open(b.File)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }() // it was only read
-		content = io.NewSectionReader(file, b.FileOffset, b.Bytes)
+func (b *buffer) create(seed uint64, scrambles bool) error {
+	err := b.allocate(&b.first)
+	if err == nil && b.live == 0 {
+		err = b.allocate(&b.live)
 	}
-	err := b.gpu.Fill(b.first-guardBytes, guardValue, b.Bytes+2*guardBytes)
-	chunk := make([]byte, min(chunkBytes, b.Bytes))
-	for at := int64(0); at < b.Bytes && err == nil; at += chunkBytes {
-		chunk = chunk[:min(chunkBytes, b.Bytes-at)]
+	if err == nil {
+		err = b.gpu.Fill(b.first-cuda.Address(b.guard), guardValue, b.Bytes+2*b.guard)
+	}
+	random := &randomElements{b.Buffer, rand.NewPCG(seed, seed)}
+	switch {
+	case err != nil:
+		return err
+	case b.File == "":
+		return b.upload(random, b.Bytes)
+	case scrambles && b.IsFloat():
+		return b.scramble(random)
+	}
+	file, err := os.Open(b.File)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	return b.upload(io.NewSectionReader(file, b.FileOffset, b.Bytes), b.Bytes)
+}
+
+func (b *buffer) upload(content io.Reader, size int64) (err error) {
+	chunk := make([]byte, min(chunkBytes, size))
+	for at := int64(0); at < size && err == nil; at += chunkBytes {
+		chunk = chunk[:min(chunkBytes, size-at)]
 		if _, err = io.ReadFull(content, chunk); err == nil {
 			err = b.gpu.Upload(b.first+cuda.Address(at), chunk)
 		}
@@ -97,36 +152,22 @@ func (b *buffer) upload(seed uint64) error {
 	return err
 }
 
-// randomElements gives floats from 0 to 1, and integers below the buffer's bound.
-type randomElements struct {
-	args.Buffer
-	source *rand.PCG
-}
-
-func (r *randomElements) Read(into []byte) (int, error) {
-	const usualBound, fractionBits = 256, 24
-	size, isFloat := int(r.ElementBytes()), r.IsFloat()
-	var element [8]byte
-	for at := 0; at < len(into); at += size {
-		bits := r.source.Uint64()
-		fraction := float32(bits>>(64-fractionBits)) / (1 << fractionBits)
-		switch {
-		case isFloat && size == wordBytes:
-			le.PutUint32(into[at:], math.Float32bits(fraction))
-			continue
-		case isFloat:
-			bits = alu.FloatBits(r.Type, float64(fraction))
-		default:
-			bits %= cmp.Or(r.Below, usualBound)
-		}
-		le.PutUint64(element[:], bits)
-		copy(into[at:at+size], element[:])
+// scramble repeats a stretch of random elements, which is much quicker than making gigabytes of them.
+func (b *buffer) scramble(random io.Reader) error {
+	const primeLength = 1_000_003
+	filled := min(b.Bytes, primeLength*b.ElementBytes())
+	err := b.upload(random, filled)
+	for ; filled < b.Bytes && err == nil; filled *= 2 {
+		err = b.gpu.Copy(b.first+cuda.Address(filled), b.first, min(filled, b.Bytes-filled))
 	}
-	return len(into), nil
+	return err
 }
 
 // overrun says where the last launch wrote outside the buffer, or is empty.
 func (b *buffer) overrun() (string, error) {
+	if b.guard == 0 {
+		return "", nil
+	}
 	guards := make([]byte, 2*guardBytes)
 	before, after := guards[:guardBytes], guards[guardBytes:]
 	if err := cmp.Or(b.gpu.Download(before, b.live-guardBytes), b.gpu.Download(after, b.live+cuda.Address(b.Bytes))); err != nil {
@@ -139,15 +180,20 @@ func (b *buffer) overrun() (string, error) {
 				"it wrote up to %d elements %s %s",
 				(reach-1)/b.ElementBytes()+1,
 				[...]string{"past the end of", "before"}[i],
-				b.name(),
+				b.name,
 			), nil
 		}
 	}
 	return "", nil
 }
 
-func (b *buffer) differsFrom(other cuda.Address) (bool, error) {
-	return b.gpu.Differ(b.live, other, (b.Bytes+wordBytes-1)/wordBytes)
+func (b *buffer) differsFrom(other cuda.Address) (differs bool, err error) {
+	if b.guard > 0 {
+		return b.gpu.Differ(b.live, other, (b.Bytes+wordBytes-1)/wordBytes)
+	}
+	// A variable need not be whole words.
+	err = b.eachChunk(b.live, other, func(_ int64, one, other []byte) { differs = differs || !bytes.Equal(one, other) })
+	return differs, err
 }
 
 // eachChunk downloads two copies of the buffer side by side.

@@ -68,7 +68,7 @@ func (w *worker) keepExpected() (uncompared []string, err error) {
 			w.buffers[i].isUnsteady = true
 			uncompared = append(
 				uncompared,
-				w.buffers[i].name()+" is not comparable: it changes from run to run of one shape",
+				w.buffers[i].name+" is not comparable: it changes from run to run of one shape",
 			)
 		}
 	}
@@ -82,7 +82,7 @@ func (w *worker) compare(finding *Finding) error {
 		}
 		mismatch, err := b.mismatch(w.Tolerance)
 		follows := false
-		if mismatch != "" {
+		if mismatch != "" && !w.IsStrict {
 			follows, err = b.followsGrid(w.Shapes[0], w.call.Shape)
 		}
 		switch {
@@ -91,7 +91,7 @@ func (w *worker) compare(finding *Finding) error {
 		case follows:
 			finding.Uncompared = append(
 				finding.Uncompared,
-				b.name()+" is not comparable: how much of it is written follows the grid",
+				b.name+" is not comparable: how much of it is written follows the grid",
 			)
 		case mismatch != "":
 			finding.Verdict, finding.Detail = Differs, mismatch
@@ -163,7 +163,7 @@ func (b *buffer) mismatch(tolerance float64) (string, error) {
 	if err != nil || count == 0 {
 		return "", err
 	}
-	return fmt.Sprintf("%s differs in %s: %s", b.name(), words.Plural(count, "element"), example), nil
+	return fmt.Sprintf("%s differs in %s: %s", b.name, words.Plural(count, "element"), example), nil
 }
 
 // writtenExtent counts the elements up to the last that a copy has changed.

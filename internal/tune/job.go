@@ -22,6 +22,10 @@ type Job struct {
 	FlushBytes int64
 	// Tolerance is relative. 0 picks one for each type.
 	Tolerance float64
+	// IsStrict counts results whose number follows the grid as differing.
+	IsStrict bool
+	// Scrambles replaces the floats in files with random ones, and times nothing.
+	Scrambles bool
 	// Skip marks shapes that an earlier child found faulty.
 	Skip map[int]bool
 }

@@ -62,7 +62,7 @@ func Measure(ctx context.Context, job Job, options Options) Results {
 		}
 		if w.job.Skip[0] {
 			w.Stopped = fmt.Errorf(
-				"%w under block %s, with which the others are compared; check the sizes in --args",
+				"%w under block %s, with which the others are compared; its buffers may be too small, or used up by repeated calls",
 				errFaulted,
 				job.Shapes[0].Block,
 			)

@@ -159,7 +159,7 @@ func (w *worker) takeTurn(isFirst bool, agrees map[int]bool) error {
 			)
 		}
 	}
-	if !agrees[w.current] {
+	if !agrees[w.current] || w.Scrambles {
 		return nil
 	}
 	us, err := w.time()

@@ -341,3 +341,16 @@ KERNEL eights_in_row_pairs(float* rows, int width, int height) {
 KERNEL loaded_count(const int* count, float* v) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < *count; i += 65536) v[i] += 1;
 }
+
+KERNEL difference(float* out, const float* in, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float step = i < n - 1 ? in[i + 1] - in[i] : 0;
+  __syncthreads();
+  if (i < n - 1) out[i] = step;
+}
+
+KERNEL double_flagged(float* v, const int* flags) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  v[i] += 1;
+  if (flags[i]) v[1024 + blockIdx.x * 256 + threadIdx.x] *= 2;
+}

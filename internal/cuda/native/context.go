@@ -55,14 +55,13 @@ func (c *context) Load(code []byte, symbol string) (f cuda.Function, err error) 
 		log   *byte
 		bytes uintptr
 	}{&log[0], uintptr(len(log))}
-	var module uintptr
-	err = c.call("cuModuleLoadDataEx", uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(&code[0])),
+	err = c.call("cuModuleLoadDataEx", uintptr(unsafe.Pointer(&f.Module)), uintptr(unsafe.Pointer(&code[0])),
 		uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
 	if err != nil {
 		text, _, _ := bytes.Cut(log, []byte{0})
 		return f, fmt.Errorf("%w %s", err, bytes.TrimSpace(text))
 	}
-	if err := c.call("cuModuleGetFunction", uintptr(unsafe.Pointer(&f.Handle)), module, uintptr(unsafe.Pointer(&name[0]))); err != nil {
+	if err := c.call("cuModuleGetFunction", uintptr(unsafe.Pointer(&f.Handle)), f.Module, uintptr(unsafe.Pointer(&name[0]))); err != nil {
 		return f, err
 	}
 	var regs, smem int32
@@ -71,6 +70,13 @@ func (c *context) Load(code []byte, symbol string) (f cuda.Function, err error) 
 		c.call("cuFuncGetAttribute", uintptr(unsafe.Pointer(&smem)), staticSmem, f.Handle))
 	f.Regs, f.StaticSmem = int64(regs), int64(smem)
 	return f, err
+}
+
+func (c *context) Variable(f cuda.Function, name string) (at cuda.Address, size int64, err error) {
+	text := append([]byte(name), 0)
+	err = c.call("cuModuleGetGlobal_v2",
+		uintptr(unsafe.Pointer(&at)), uintptr(unsafe.Pointer(&size)), f.Module, uintptr(unsafe.Pointer(&text[0])))
+	return at, size, err
 }
 
 func (c *context) Allocate(size int64) (at cuda.Address, err error) {

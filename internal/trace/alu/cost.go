@@ -55,12 +55,18 @@ func (o opcode) cost() Cost {
 		return integers(words/2, words/2, 0, words)
 	case "mul", "mad", "madc", "mul24", "mad24", "dp4a", "dp2a":
 		if o.has("wide") || o.has("hi") {
-			return integers(2*words*words, 0, 0, words)
+			return integers(2*words*words, 0, 0, 2*words) // testdata/probes/chains.csv
 		}
 		return integers(words*words, 0, 0, words)
 	case "div", "rem":
 		if words > 1 {
-			return integers(10, 12, 6, 12).withSpecial(3) // when both fit 32 bits
+			return integers(
+				45,
+				27,
+				6,
+				40,
+			).withSpecial(3)
+			// The compiler has already sent operands that fit 32 bits another way.
 		}
 		return integers(8, 9, 3, 13).withSpecial(3)
 	case "popc", "clz", "bfind", "brev":

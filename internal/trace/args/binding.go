@@ -1,13 +1,27 @@
 // Package args reads --args and gives each of a kernel's parameters a value.
 package args
 
+import (
+	"slices"
+
+	"golang.org/x/exp/mmap"
+)
+
 // Binding is the arguments of one launch.
 type Binding struct {
-	// Params is the kernel's parameter space. The pointer to Buffers[n] is ir.BufferBase(n).
+	// Params is the kernel's parameter space. The pointer to Buffers[n] is ir.BufferBase(n), unless it is an alias.
 	Params  []byte
 	Buffers []Buffer
 	// Spans has the start and the end of each parameter in Params.
 	Spans [][2]int64
+	// Variables are those of the module whose contents are known.
+	Variables []Variable
+}
+
+// Variable is one in __constant__ or __device__ memory.
+type Variable struct {
+	Name string
+	Buffer
 }
 
 // Buffer is global memory that an argument points to.
@@ -22,9 +36,48 @@ type Buffer struct {
 	Below uint64
 	// Offset is that of its pointer in Params.
 	Offset int64
-	// File, unless it is empty, has the contents for a real launch, from FileOffset on.
+	// File, unless it is empty, has the contents, from FileOffset on.
 	File       string
 	FileOffset int64
+	// Data is that file, once the binding is opened.
+	Data *mmap.ReaderAt `json:"-"`
+	// Allocation is where a captured buffer's began, or 0. Before is the bytes of it that lie before the pointer.
+	Allocation uint64
+	Before     int64
+}
+
+// Open returns the binding with its files mapped, for as long as anything refers to them.
+func (b Binding) Open() (_ Binding, err error) {
+	b.Buffers, b.Variables = slices.Clone(b.Buffers), slices.Clone(b.Variables)
+	open := func(buffer *Buffer) {
+		if err == nil && buffer.File != "" {
+			buffer.Data, err = mmap.Open(buffer.File)
+		}
+	}
+	for i := range b.Buffers {
+		open(&b.Buffers[i])
+	}
+	for i := range b.Variables {
+		open(&b.Variables[i].Buffer)
+	}
+	return b, err
+}
+
+// HasData reports whether no buffer's contents have to be made up.
+func (b Binding) HasData() bool {
+	return len(b.Buffers) > 0 && !slices.ContainsFunc(b.Buffers, func(buffer Buffer) bool { return buffer.File == "" })
+}
+
+// Read returns up to eight bytes of an opened buffer's file. It reports false where that has none.
+func (b *Buffer) Read(offset int64, size int) (value uint64, found bool) {
+	start := b.FileOffset + offset
+	if b.Data == nil || offset < -b.Before || start+int64(size) > int64(b.Data.Len()) {
+		return 0, false
+	}
+	for i := range min(size, 8) {
+		value |= uint64(b.Data.At(int(start)+i)) << (8 * i)
+	}
+	return value, true
 }
 
 // ElementBytes is 0 if the type is not known.

@@ -45,7 +45,7 @@ func (r *runner) reachGlobal(at *place, kind FaultKind) {
 	}
 	end, size := offset+int64(at.size), r.binding.Buffers[buffer].Bytes
 	switch {
-	case size > 0 && (offset < 0 || end > size):
+	case size > 0 && (offset < -r.binding.Buffers[buffer].Before || end > size):
 		r.fault(Fault{Kind: kind, PC: at.pc, Buffer: buffer, Offset: offset, Size: size})
 	case size == 0 && !r.facts[at.pc].origin.Loaded:
 		reach := &r.effects.Reach[buffer]

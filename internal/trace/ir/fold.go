@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/trace/alu"
@@ -31,7 +32,7 @@ func (p *Program) foldCosts() {
 		if in.Kind != Compute {
 			continue
 		}
-		p.cheapen(in, writers, inLoop[pc], divisors)
+		p.cheapen(pc, writers, inLoop[pc], divisors)
 		for _, reg := range in.Src {
 			if len(writers[reg]) != 1 || inLoop[writers[reg][0]] != inLoop[pc] {
 				continue
@@ -45,7 +46,8 @@ func (p *Program) foldCosts() {
 }
 
 // cheapen prices an instruction by its operands. divisors are those that were divided by before.
-func (p *Program) cheapen(in *Instr, writers [][]int, loop int, divisors map[Reg]bool) {
+func (p *Program) cheapen(pc int, writers [][]int, loop int, divisors map[Reg]bool) {
+	in := &p.Instrs[pc]
 	if strings.HasSuffix(in.Opcode, ".pred") {
 		in.Cost = alu.Cost{} // a comparison combines its result with another predicate
 		return
@@ -57,13 +59,27 @@ func (p *Program) cheapen(in *Instr, writers [][]int, loop int, divisors map[Reg
 		in.Cost = oneSlot.Cost
 	case name == "div" && strings.HasSuffix(in.Opcode, ".f32") && isPowerOfTwo(p.Regs[in.Src[1]]):
 		in.Cost = alu.Sequence(1, 0, 0, 1)
-	case (name == "div" || name == "rem") && !strings.Contains(in.Opcode, ".f"):
+	case in.dividesIntegers() && !p.IsWideDivision(pc):
 		setBy := writers[in.Src[1]]
 		if divisors[in.Src[1]] || len(setBy) == 0 || len(setBy) == 1 && setBy[0]+1 < loop {
 			in.Cost = alu.ByKnownDivisor()
 		}
 		divisors[in.Src[1]] = true
 	}
+}
+
+func (in *Instr) dividesIntegers() bool {
+	return (in.Name() == "div" || in.Name() == "rem") && !strings.Contains(in.Opcode, ".f")
+}
+
+// IsWideDivision finds a 64-bit division, and the 32-bit one that the compiler puts beside it for small operands.
+// Each is behind a branch, so it works its reciprocal out every time.
+func (p *Program) IsWideDivision(pc int) bool {
+	const reach = 6
+	return p.Instrs[pc].dividesIntegers() &&
+		slices.ContainsFunc(p.Instrs[max(0, pc-reach):min(len(p.Instrs), pc+reach)], func(in Instr) bool {
+			return in.dividesIntegers() && strings.HasSuffix(in.Opcode, "64")
+		})
 }
 
 func isPowerOfTwo(single Register) bool {

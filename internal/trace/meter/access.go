@@ -33,6 +33,8 @@ type request struct {
 	weight  float64
 	touched []touch
 	passes  float64
+	// isConsecutive says that the first two lanes take neighbouring elements.
+	isConsecutive bool
 }
 
 func (m *Meter) access(running *simt.Warp, w *warp, pc int, active uint32, start moment) {
@@ -87,6 +89,7 @@ func (m *Meter) global(r *request, start moment) (moment, moment) {
 		index = m.streams - 1
 	}
 	stream := &m.tally.Streams[index]
+	r.isConsecutive = r.active&3 == 3 && m.addresses[1]-m.addresses[0] == uint64(r.Span())
 	stream.note(r)
 	if r.active&3 == 3 {
 		m.tally.Sites[r.step.site].Step = int64(m.addresses[1] - m.addresses[0])
@@ -240,8 +243,8 @@ func (m *Meter) atomic(r *request, stream *Stream) {
 	stream.FloatAtomics = stream.FloatAtomics || isFloatSum(r.Instr)
 	for _, t := range r.touched {
 		l, wanted := m.lines.find(t.line), t.sectors()
-		fresh := r.weight * model.SectorBytes * float64(bits.OnesCount8(wanted&^l.stored))
-		stream.Counts[ReadBytes], stream.Counts[WrittenBytes] = stream.Counts[ReadBytes]+fresh, stream.Counts[WrittenBytes]+fresh
+		stream.Counts[ReadBytes] += r.weight * model.BurstBytes * float64(bursts(l.stored|wanted)-bursts(l.stored))
+		stream.Counts[WrittenBytes] += r.weight * model.SectorBytes * float64(bits.OnesCount8(wanted&^l.stored))
 		l.stored |= wanted
 	}
 }

@@ -11,6 +11,8 @@ const (
 	// A branch waits for its predicate to settle, and then for the next instruction.
 	guardCycles, branchCycles           = 8, 5
 	barrierCycles, barrierCyclesPerWarp = 9, 2
+	// A warp that parts and meets again takes 18 more, of which two are its slots: testdata/probes/branches.csv.
+	divergenceCycles = 16
 )
 
 func nominalLatency(footprint float64) float64 {

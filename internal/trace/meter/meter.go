@@ -98,6 +98,9 @@ func (m *Meter) Step(running *simt.Warp, pc int, active uint32) {
 		}
 	case s.kind == ir.Branch || s.kind == ir.Exit:
 		w.branch(s, start)
+		if s.kind == ir.Branch && !s.isPredicated && active != 0 && active != running.Together {
+			m.diverge(w, running.Weight)
+		}
 		if s.loop >= 0 && active != 0 {
 			m.tally.Counts[LoopLanes] += running.Weight * float64(bits.OnesCount32(active))
 			m.tally.Counts[LoopSlots] += running.Weight * float64(bits.OnesCount32(running.Threads))
@@ -141,6 +144,14 @@ func (m *Meter) Skip(running *simt.Warp, _ int, times float64) {
 	w.windows = w.windows[:len(w.windows)-1]
 	w.postpone(times * (w.issuing.time - began.time))
 	w.history.skip(times * (w.history.newLines - began.newLines))
+}
+
+// diverge prices a branch that parts a warp: one instruction marks where it meets again, and each side ends with one
+// that waits there.
+func (m *Meter) diverge(w *warp, weight float64) {
+	const slots = 3
+	m.tally.Counts[Issue] += weight * slots
+	w.advance(w.issuing.after(divergenceCycles))
 }
 
 func (m *Meter) countInstructions() {

@@ -67,7 +67,7 @@ func NewSchedule(program *ir.Program, flow *ir.Flow, loops []simt.Loop, buffers 
 			one.site, one.scattered, s.Sites = len(s.Sites), flow.Of[in.Address].Loaded, append(s.Sites, pc)
 		}
 		one.hasSlowPath = in.Kind == ir.Compute && in.Cost.SFU > 0 && in.Cost.Issue > 4 &&
-			(strings.Contains(in.Opcode, ".f") || strings.HasSuffix(in.Opcode, "64"))
+			(strings.Contains(in.Opcode, ".f") || program.IsWideDivision(pc))
 		one.staysPut = in.Space == ir.Shared || in.Kind == ir.Compute && strings.Contains(in.Opcode, ".f")
 		if in.Kind == ir.Branch && in.Target > pc && in.Target-pc <= longestPredicated &&
 			isStraight(program.Instrs[pc+1:in.Target]) {

@@ -73,6 +73,7 @@ type Stream struct {
 	// Lowest and Highest are the lines at its ends. Highest is 0 if it was not used.
 	Lowest, Highest         uint64
 	Scattered, FloatAtomics bool
+	hasRuns                 bool
 }
 
 // Span returns the bytes from the lowest line to the highest.
@@ -91,7 +92,10 @@ func (s *Stream) reach(lowest, highest uint64) {
 }
 
 func (s *Stream) note(r *request) {
-	s.Scattered = s.Scattered || r.step.scattered
+	// A whole warp that reads on from a loaded offset, as along a row of a sparse matrix, is as regular as any.
+	// The last of such a run may be left to one lane.
+	s.Scattered = s.Scattered || r.step.scattered && !r.isConsecutive && (r.active != 1 || !s.hasRuns)
+	s.hasRuns = s.hasRuns || r.isConsecutive
 	for _, t := range r.touched {
 		s.reach(t.line, t.line)
 	}

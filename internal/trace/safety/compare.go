@@ -38,6 +38,8 @@ type Comparison struct {
 	Steps int
 	// readsLess says that the launch stops sooner in a buffer of unknown size.
 	readsLess bool
+	// skipsAccess says that the data kept some access from being made at all.
+	skipsAccess bool
 }
 
 func (c *Comparison) worsen(verdict Verdict, why string) {
@@ -88,6 +90,14 @@ func (r *Reference) Compare(l launch.Launch) Comparison {
 		return r.compareSmaller(l)
 	}
 	c := r.compareOnOwnData(l)
+	// Given data may take one path only, as flags of zero do.
+	if !c.isSettled() && c.skipsAccess && !r.IsBlindToBlocks() && r.madeUp() != nil {
+		again := r.madeUp().compareOnOwnData(l)
+		c.Steps += again.Steps
+		if again.Verdict == Differs {
+			c.worsen(Undecided, "with other data, "+again.Why)
+		}
+	}
 	if c.isSettled() || c.IsProof || r.large() == nil {
 		return c
 	}
@@ -137,15 +147,16 @@ func (c *comparer) conclude() {
 		}
 	}
 	if len(c.stored) == 0 {
-		c.worsen(Undecided, "the kernel writes nothing with made-up data")
+		c.worsen(Undecided, "the kernel writes nothing with this data")
 	}
 	for pc := range c.code.Instrs {
 		in := &c.code.Instrs[pc]
 		if !c.code.byData[pc] || !c.code.mayBeGlobal(in) || c.ran[pc] {
 			continue
 		}
+		c.skipsAccess = true
 		if writes(in) && !c.hasStoredThrough(in) || c.movesWithBlock(in) {
-			c.worsen(Undecided, "made-up data never leads to the access at "+in.Where())
+			c.worsen(Undecided, "the data never leads to the access at "+in.Where())
 		}
 	}
 }
@@ -249,7 +260,7 @@ func (c *comparer) compareRuns(expected, actual part) {
 		c.Loses = d.Mismatch == effect.Missing || d.Mismatch == effect.OtherInputs
 		c.worsen(Differs, c.kernel.DescribeDifference(d))
 	}
-	if c.code.updatesInPlace && c.code.cooperates && !c.isSettled() && !want.TakesTickets {
+	if (c.code.updatesInPlace || c.Binding.HasAliases()) && c.code.cooperates && !c.isSettled() && !want.TakesTickets {
 		c.runBackwards(actual, want)
 	}
 	for pc, ran := range want.Ran {

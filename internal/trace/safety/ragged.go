@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpucfg/gpucfg/internal/trace/args"
 	"github.com/gpucfg/gpucfg/internal/trace/ir"
 )
 
@@ -38,20 +39,31 @@ func (r *Reference) withLargeCounts() *Reference {
 	if !r.code.isGuardedByData || bound == largeCount && r.IsBlindToBlocks() && r.Law.Spans[0].Sides != 0 {
 		return nil
 	}
+	return r.onOtherData(func(b *args.Buffer) {
+		if b.Below == 0 && b.File == "" && !b.IsFloat() {
+			b.Below = uint64(bound)
+		}
+	})
+}
+
+// withoutFiles returns the reference on made-up data, or nil if it has no other.
+func (r *Reference) withoutFiles() *Reference {
+	return r.onOtherData(func(b *args.Buffer) { b.File, b.Data = "", nil })
+}
+
+func (r *Reference) onOtherData(change func(*args.Buffer)) *Reference {
 	input := r.Input
 	input.Binding.Buffers = slices.Clone(input.Binding.Buffers)
-	for i, b := range input.Binding.Buffers {
-		if b.Below == 0 && b.File == "" && !b.IsFloat() {
-			input.Binding.Buffers[i].Below = uint64(bound)
-		}
+	for i := range input.Binding.Buffers {
+		change(&input.Binding.Buffers[i])
 	}
 	if slices.Equal(input.Binding.Buffers, r.Binding.Buffers) {
 		return nil
 	}
-	large := New(input).newReference(r.Launch, r.Law)
-	large.Units, large.working, large.Strided, large.Unguarded = r.Units, r.working, r.Strided, r.Unguarded
-	large.runsWhole = large.runsWhole && r.runsWhole
-	return large
+	other := New(input).newReference(r.Launch, r.Law)
+	other.Units, other.working, other.Strided, other.Unguarded = r.Units, r.working, r.Strided, r.Unguarded
+	other.runsWhole = other.runsWhole && r.runsWhole
+	return other
 }
 
 // findBusyPlaces returns where windows must lie because the others may have little work: near the start, and where the

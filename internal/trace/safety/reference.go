@@ -29,8 +29,8 @@ type Reference struct {
 	Unguarded ir.Axes
 	// Lone, unless it is nil, says why none of the neighbouring blocks can stand in for this one.
 	Lone *Comparison
-	// LoneBlock is the neighbour that Lone is about.
-	LoneBlock launch.Dim3
+	// Neighbour is the block that Lone is about, or else one that can.
+	Neighbour launch.Dim3
 
 	// working is the part of each axis in which blocks have work.
 	working [3]int64
@@ -43,8 +43,8 @@ type Reference struct {
 	smaller *Reference
 	kept    *keptRuns
 	// These are worked out at the first comparison that needs them.
-	busyPlaces func() [][3]int64
-	large      func() *Reference
+	busyPlaces    func() [][3]int64
+	large, madeUp func() *Reference
 }
 
 type keptRuns struct {
@@ -92,6 +92,7 @@ func (e *Examiner) newReference(l launch.Launch, law Law) *Reference {
 	r := &Reference{Examiner: e, Launch: l, Law: law, Units: law.units(l), kept: &keptRuns{runs: map[part]*effect.Effects{}}}
 	r.working = r.Units
 	r.busyPlaces, r.large = sync.OnceValue(r.findBusyPlaces), sync.OnceValue(r.withLargeCounts)
+	r.madeUp = sync.OnceValue(r.withoutFiles)
 	first := r.inWarps(l)
 	r.sample = e.runBlock(first, law.index(first, [3]int64{}))
 	r.unfollowed, r.usedSmem = r.sample.Unfollowed, l.DynamicSmem
@@ -198,11 +199,11 @@ func (r *Reference) tryNeighbours() {
 		}
 		c := r.Compare(r.launchOf(block, grid))
 		if !c.isSettled() {
-			r.Lone = nil
+			r.Lone, r.Neighbour = nil, block
 			return
 		}
 		if steps += c.Steps; r.Lone == nil {
-			r.Lone, r.LoneBlock = &c, block
+			r.Lone, r.Neighbour = &c, block
 		}
 	}
 	if r.Lone == nil {

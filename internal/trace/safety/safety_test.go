@@ -1,6 +1,9 @@
 package safety_test
 
 import (
+	"encoding/binary"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -197,6 +200,47 @@ func TestOnlyA32BitIndexWraps(t *testing.T) {
 		e := examiner(t, tracetest.Program(t, module, c.kernel), c.arguments)
 		if found, wraps := e.FindWrap(launchOf(t, c.launch)); wraps != c.wraps {
 			t.Errorf("%s with %s: %+v", c.kernel, c.launch, found)
+		}
+	}
+}
+
+func TestCapturedCalls(t *testing.T) {
+	const first, second, size = 0x7f0000000000, 0x7f0000100000, 8192
+	zeros := filepath.Join(t.TempDir(), "zeros")
+	if err := os.WriteFile(zeros, make([]byte, size), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	module := tracetest.Module(t, "shapes/shapes.ptx")
+	for _, c := range []struct {
+		kernel         string
+		values         []uint64
+		current, right string
+	}{
+		{"difference", []uint64{first, second, 1024}, "1024@1", "128 256 1024"},
+		{"difference", []uint64{first, first, 1024}, "1024@1", "1024"},
+		{"difference", []uint64{first + 8, first, 1024}, "1024@1", "1024"},
+		{"double_flagged", []uint64{first, second}, "256@4", "256 1024"},
+	} {
+		program := tracetest.Program(t, module, c.kernel)
+		call := &args.Call{
+			Regions: []args.Region{{Address: first, Bytes: size, File: zeros}, {Address: second, Bytes: size, File: zeros}},
+		}
+		for i, value := range c.values {
+			call.Params = append(
+				call.Params,
+				args.Param{Value: binary.LittleEndian.AppendUint64(nil, value)[:program.Params[i].Bytes]},
+			)
+		}
+		binding, err := args.BindCall(program, call)
+		if err == nil {
+			binding, err = binding.Open()
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, _ := safety.New(safety.Input{Program: program, Binding: binding}).FromCurrent(t.Context(), launchOf(t, c.current))
+		if got := offered(t, r, "128 256 1024"); got != c.right {
+			t.Errorf("%s%x: got %q, want %q", c.kernel, c.values, got, c.right)
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (e *Examiner) fromSmaller(ctx context.Context, q Query, t *trial) (*Referen
 	}
 	return &Reference{
 		Examiner: e, Launch: e.launchOf(smaller.Launch.Block, d.law.grid(d.units, smaller.Launch.Block)),
-		Law: d.law, Units: d.units, Shares: d.shares, Lone: smaller.Lone, LoneBlock: smaller.LoneBlock, smaller: smaller,
+		Law: d.law, Units: d.units, Shares: d.shares, Lone: smaller.Lone, Neighbour: smaller.Neighbour, smaller: smaller,
 	}, nil
 }
 

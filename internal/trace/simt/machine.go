@@ -215,6 +215,7 @@ func (m *Machine) runGroup(w *Warp, g group) error {
 	if len(w.ready) > 0 {
 		join = w.ready[len(w.ready)-1].pc
 	}
+	w.Together = g.mask
 	for pc := g.pc; ; pc++ {
 		if pc >= join {
 			w.wait(pc, g.mask)

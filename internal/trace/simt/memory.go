@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,7 +28,10 @@ type memory struct {
 	program *ir.Program
 	params  []byte
 	buffers []contents
-	shared  []byte
+	given   []args.Buffer
+	// variables has the known contents of each of the program's symbols.
+	variables []args.Buffer
+	shared    []byte
 	// counters holds the global words that this block's atomics have changed.
 	counters  map[uint64]uint64
 	addresses alu.Lanes
@@ -37,6 +41,12 @@ func newMemory(program *ir.Program, binding args.Binding) memory {
 	m := memory{program: program, params: binding.Params, counters: map[uint64]uint64{}}
 	for _, buffer := range binding.Buffers {
 		m.buffers = append(m.buffers, contentsOf(buffer.Type, buffer.Below))
+	}
+	m.given, m.variables = binding.Buffers, make([]args.Buffer, len(program.Symbols))
+	for _, variable := range binding.Variables {
+		if at := slices.IndexFunc(program.Symbols, func(s ir.Symbol) bool { return s.Name == variable.Name }); at >= 0 {
+			m.variables[at] = variable.Buffer
+		}
 	}
 	return m
 }
@@ -147,21 +157,32 @@ func write(bytes []byte, address uint64, size int, value uint64) {
 	}
 }
 
-// outside reads global or constant memory: a variable's initialiser, or else a made-up value.
+// outside reads global or constant memory: what a file or a variable's initialiser has, or else a made-up value.
 func (m *memory) outside(space ir.Space, address uint64, size int, assumed contents) uint64 {
 	if ir.InWorkspace(address) {
 		return gridHasArrived
 	}
-	if buffer, _ := ir.BufferAt(address); space == ir.Global && buffer >= 0 && buffer < len(m.buffers) {
-		if known := m.buffers[buffer]; known.bytes > 0 {
-			return known.at(address, size)
+	if buffer, offset := ir.BufferAt(address); space == ir.Global && buffer >= 0 && buffer < len(m.buffers) {
+		madeUp := m.buffers[buffer]
+		if madeUp.bytes == 0 {
+			madeUp.bytes, madeUp.format, madeUp.below = assumed.bytes, assumed.format, cmp.Or(madeUp.below, assumed.below)
 		}
-		assumed.below = cmp.Or(m.buffers[buffer].below, assumed.below)
-		return assumed.at(address, size)
+		value, isGiven := m.given[buffer].Read(offset, size)
+		if !isGiven || value == 0 && assumed.fillsZeros && madeUp.format != "" {
+			return madeUp.at(address, size)
+		}
+		return value
 	}
 	for i := range m.program.Symbols {
 		s := &m.program.Symbols[i]
-		if offset := address - uint64(s.Address); s.Space == space && offset < uint64(s.Bytes) && len(s.Initial) > 0 {
+		offset := address - uint64(s.Address)
+		if s.Space != space || offset >= uint64(s.Bytes) {
+			continue
+		}
+		if value, isGiven := m.variables[i].Read(int64(offset), size); isGiven {
+			return value
+		}
+		if len(s.Initial) > 0 {
 			return read(s.Initial, offset, size)
 		}
 	}
@@ -175,6 +196,8 @@ type contents struct {
 	// format is the start of a float type's name, "f" or "bf", and empty for an integer.
 	format string
 	below  uint64
+	// fillsZeros makes up the floats that a file has as zero too.
+	fillsZeros bool
 }
 
 // defaultBelow bounds made-up integers, so that they are valid as bytes and as small indices.
@@ -232,8 +255,10 @@ func (c contents) element(address uint64) uint64 {
 }
 
 // Inputs returns what a load of some type finds in parameters, constants, and global memory that nothing has written.
+// It is for comparing results, so a buffer's floats are never zero, which would hide a difference.
 func (m *memory) Inputs(typeName string) func(space ir.Space, address uint64, size int) uint64 {
 	assumed := contentsOf(typeName, 0)
+	assumed.fillsZeros = true
 	return func(space ir.Space, address uint64, size int) uint64 {
 		if space == ir.KernelParam {
 			return read(m.params, address, size)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/gpucfg/gpucfg/internal/cuda"
@@ -49,14 +50,23 @@ func (p *Plan) Job() (job tune.Job, err error) {
 // binding returns arguments that a real launch can take: no size is open, and no value that matters is made up.
 func (p *Plan) binding() (binding args.Binding, err error) {
 	s := p.scenario
-	if s.Analysis != nil {
+	call := s.Site.Call()
+	switch {
+	case call != nil && !s.Site.Captured.Launch.HasData():
+		return binding, errors.New(s.Site.Captured.Launch.WhyNoData())
+	case s.Analysis != nil:
 		binding, err = s.Analysis.Traced.Binding, s.Analysis.NeedsValues()
-	} else {
+	case call != nil:
+		binding, err = args.BindCall(nil, call)
+	default:
 		list, parseErr := s.Arguments()
 		binding, err = args.BindUntyped(s.Site.Kernel.On(s.Device).ParamBytes, list)
 		err = cmp.Or(parseErr, err)
 	}
 	for _, buffer := range binding.Buffers {
+		if buffer.Bytes == 0 && call != nil {
+			return binding, fmt.Errorf("argument %d points to memory that the driver does not know", buffer.Position)
+		}
 		if buffer.Bytes == 0 && err == nil {
 			err = fmt.Errorf(
 				"tune must know the type and size of argument %d, counting from 0, as in '%[1]d=f32[1000]'",

@@ -2,6 +2,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,6 +21,8 @@ const defaultTimed = 8
 
 // Plan is what will be timed. The first shape's results are the reference.
 type Plan struct {
+	// Ranking is the model's, and has every shape but perhaps the user's own.
+	Ranking  *rank.Ranking
 	scenario rank.Scenario
 	shapes   []planned
 	// safe counts the shapes that could have been timed.
@@ -91,6 +94,15 @@ func New(ctx context.Context, l *resolve.Loaded) (*Plan, error) {
 	return p, nil
 }
 
+// AddExtremes adds the best shapes with one warp and with most threads. The model errs most there, on what data decides.
+func (p *Plan) AddExtremes() {
+	all := shapesOf(p.Ranking)
+	threads := func(shape planned) int64 { return shape.Launch.Block.Count() }
+	if at := slices.IndexFunc(all, func(shape planned) bool { return threads(shape) == launch.WarpSize }); at >= 0 {
+		p.add(all[at], slices.MaxFunc(all, func(a, b planned) int { return cmp.Compare(threads(a), threads(b)) }))
+	}
+}
+
 // IsEmpty reports whether no shape is legal.
 func (p *Plan) IsEmpty() bool { return len(p.shapes) == 0 }
 
@@ -114,6 +126,7 @@ func (p *Plan) rank(ctx context.Context, l *resolve.Loaded) (*rank.Ranking, erro
 	if err != nil {
 		return nil, err
 	}
+	p.Ranking = ranking
 	p.scenario, p.obstacles = sweep.Scenarios[0], rank.NotesOf(ranking.Obstacles)
 	p.notes.Merge(ranking.DroppedNotes())
 	return ranking, nil

@@ -4,6 +4,7 @@ package tunetest
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"math"
 	"os"
 	"slices"
@@ -62,6 +63,10 @@ func (g *gpu) at(address cuda.Address) []byte { return g.memory[address>>32-1][u
 func (g *gpu) Load(_ []byte, symbol string) (cuda.Function, error) {
 	g.symbols = append(g.symbols, symbol)
 	return cuda.Function{Handle: uintptr(len(g.symbols) - 1), Regs: 8}, nil
+}
+
+func (*gpu) Variable(cuda.Function, string) (cuda.Address, int64, error) {
+	return 0, 0, errors.New("the fake has no variables")
 }
 
 func (g *gpu) Allocate(size int64) (cuda.Address, error) {

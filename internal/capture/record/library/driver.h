@@ -1,0 +1,93 @@
+// The part of the CUDA driver that capturing uses. Names, numbers and layouts are those of cuda.h.
+#ifndef GPUCFG_DRIVER_H
+#define GPUCFG_DRIVER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef void *Handle;
+typedef uint64_t Address;
+
+enum { SUCCESS = 0, NOT_INITIALIZED = 3, NOT_READY = 600 };
+enum {
+  FUNC_STATIC_SMEM = 1,
+  FUNC_REGS = 4,
+  FUNC_MAX_DYNAMIC_SMEM = 8,
+  FUNC_CARVEOUT = 9,
+  FUNC_NON_PORTABLE_CLUSTER = 14
+};
+enum { DEVICE_SMS = 16, DEVICE_MAJOR = 75, DEVICE_MINOR = 76 };
+enum { LAUNCH_COOPERATIVE = 2, LAUNCH_CLUSTER = 4 };
+enum { POINTER_MEMORY_TYPE = 2, MEMORY_HOST = 1 };
+enum { NODE_KERNEL = 0, NODE_GRAPH = 4 };
+enum { EXTRA_END = 0, EXTRA_BUFFER = 1, EXTRA_SIZE = 2 };
+enum { CAPTURE_RELAXED = 2, LOOKUP_LEGACY_STREAM = 1, LOOKUP_PER_THREAD_STREAM = 2 };
+#define STREAM_PER_THREAD ((Handle)2)
+
+typedef struct {
+  int id;
+  _Alignas(8) unsigned value[16];
+} LaunchAttribute;
+
+typedef struct {
+  unsigned grid[3], block[3], smem;
+  Handle stream;
+  const LaunchAttribute *attributes;
+  unsigned count;
+} LaunchConfig;
+
+typedef struct {
+  Handle function;
+  unsigned grid[3], block[3], smem;
+  void **params, **extra;
+  Handle kernel, context;
+} KernelNode;
+
+#define DRIVER_FUNCTIONS(X)                                           \
+  X(cuCtxGetDevice, int *)                                            \
+  X(cuCtxGetId, Handle, unsigned long long *)                         \
+  X(cuDeviceGetAttribute, int *, int, int)                            \
+  X(cuDeviceGetName, char *, int, int)                                \
+  X(cuEventCreate, Handle *, unsigned)                                \
+  X(cuEventDestroy_v2, Handle)                                        \
+  X(cuEventElapsedTime, float *, Handle, Handle)                      \
+  X(cuEventQuery, Handle)                                             \
+  X(cuEventRecord, Handle, Handle)                                    \
+  X(cuFuncGetAttribute, int *, int, Handle)                           \
+  X(cuFuncGetModule, Handle *, Handle)                                \
+  X(cuFuncGetName, const char **, Handle)                             \
+  X(cuFuncGetParamInfo, Handle, size_t, size_t *, size_t *)           \
+  X(cuFuncLoad, Handle)                                               \
+  X(cuGetProcAddress_v2, const char *, void **, int, uint64_t, int *) \
+  X(cuGraphChildGraphNodeGetGraph, Handle, Handle *)                  \
+  X(cuGraphGetNodes, Handle, Handle *, size_t *)                      \
+  X(cuGraphKernelNodeGetAttribute, Handle, int, void *)               \
+  X(cuGraphKernelNodeGetParams_v2, Handle, KernelNode *)              \
+  X(cuGraphNodeGetType, Handle, int *)                                \
+  X(cuKernelGetFunction, Handle *, Handle)                            \
+  X(cuMemGetAddressRange_v2, Address *, size_t *, Address)            \
+  X(cuMemcpyDtoHAsync_v2, void *, Address, size_t, Handle)            \
+  X(cuModuleGetGlobal_v2, Address *, size_t *, Handle, const char *)  \
+  X(cuPointerGetAttribute, void *, int, Address)                      \
+  X(cuStreamIsCapturing, Handle, int *)                               \
+  X(cuStreamQuery, Handle)                                            \
+  X(cuStreamSynchronize, Handle)                                      \
+  X(cuThreadExchangeStreamCaptureMode, int *)
+
+#define AS_MEMBER(name, ...) int (*name)(__VA_ARGS__);
+extern struct Driver { DRIVER_FUNCTIONS(AS_MEMBER) } driver;
+
+// Fills in driver. It is false if there is none, or it lacks a function.
+bool driver_load(void);
+
+// Returns the driver's own function of a name, or NULL. Like driver_load it takes the loader's lock, so it must not be
+// called under the library's.
+void *driver_symbol(const char *name, bool may_load);
+
+typedef void *SymbolFinder(void *handle, const char *name);
+
+// Returns the C library's dlsym.
+SymbolFinder *system_dlsym(void);
+
+#endif

@@ -1,0 +1,256 @@
+package report
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/result"
+	"github.com/gpucfg/gpucfg/internal/words"
+)
+
+// listedKernels fill a screen. A further one is shown only if there is something to do about it.
+const listedKernels = 10
+
+// runView is what all formats show of a program.
+type runView struct {
+	result.Run
+	Summary string
+	Rows    []runRow
+	// Rest sums up the kernels that have no row, or is empty.
+	Rest string
+}
+
+type runRow struct {
+	result.RunKernel
+	Shape, Advice string
+	// Kept and Saved are shares of all kernel time.
+	Kept, Saved float64
+}
+
+func viewOfRun(r result.Run) runView {
+	view := runView{Run: r, Summary: runSummary(r)}
+	others, share := int64(0), 0.0
+	for i, k := range r.Kernels {
+		if i >= listedKernels && k.Best == nil && len(k.Findings) == 0 {
+			others, share = others+1, share+k.Share
+			continue
+		}
+		row := runRow{RunKernel: k, Shape: shapeText(k.Current), Advice: adviceText(k)}
+		if r.GPUTimeUS > 0 {
+			row.Saved = k.SavedUS / r.GPUTimeUS
+		}
+		row.Kept = max(0, k.Share-row.Saved)
+		view.Rows = append(view.Rows, row)
+	}
+	if others > 0 {
+		view.Rest = fmt.Sprintf("Not listed: %s, with %s of the time.", words.Plural(others, "kernel"), words.Percent(share))
+	}
+	return view
+}
+
+func runSummary(r result.Run) string {
+	changes, isEstimate, savedUS := int64(0), false, 0.0
+	for _, k := range r.Kernels {
+		savedUS += k.SavedUS
+		if k.Best != nil {
+			changes, isEstimate = changes+1, isEstimate || k.Best.MeasuredUS == nil
+		}
+	}
+	all, where, about := words.Duration(r.GPUTimeUS), "", ""
+	if len(r.Devices) > 0 {
+		where = " on " + deviceList(r.Devices)
+	}
+	if isEstimate {
+		about = "an estimated "
+	}
+	switch {
+	case len(r.Kernels) == 0:
+		return "No launch of a kernel was seen."
+	case changes > 0 && savedUS == 0:
+		return fmt.Sprintf("%s can gain%s, in calls that were not timed.", words.Plural(changes, "kernel"), where)
+	case changes == 0:
+		return fmt.Sprintf(
+			"No better launch was found%s for %s, of %s in all.",
+			where,
+			words.Plural(int64(len(r.Kernels)), "kernel"),
+			all,
+		)
+	}
+	return fmt.Sprintf("With %s, the kernels are %s%s as fast%s: %s in place of %s.", words.Plural(changes, "change"),
+		about, times(r.Speedup), where, words.Duration(r.GPUTimeUS/r.Speedup), all)
+}
+
+func shapeText(c result.Candidate) string { return size(c.Block) + "@" + size(c.Grid) }
+
+func gainText(k result.RunKernel) string {
+	if k.Best.MeasuredUS == nil {
+		return "about " + times(*k.Best.Speedup)
+	}
+	return times(*k.Best.Speedup)
+}
+
+func adviceText(k result.RunKernel) string {
+	if k.Best != nil {
+		return size(k.Best.Block) + ": " + strings.NewReplacer(" times", "x", "about ", "~").Replace(gainText(k))
+	}
+	return map[string]string{
+		diag.AlreadyBest: "already best", diag.LibraryKernel: "a library's", diag.Rebuild: "block compiled in",
+		diag.ShapeConstraint: "none shown safe", diag.HostChange: "needs host change", diag.NotReplayable: "not replayable",
+		diag.NoPTX: "no PTX", diag.CurrentLaunch: "has an error", diag.NotStudied: "not studied",
+	}[k.Reasons[0].Code]
+}
+
+// ShareText is a dash for a kernel that was never timed.
+func (row runRow) ShareText() string {
+	if row.TimeUS == 0 {
+		return "-"
+	}
+	return words.Percent(row.Share)
+}
+
+// Title heads the details of a row. It is empty if the table says all that matters.
+func (row runRow) Title() string {
+	const weighty = 0.05
+	name := row.Name
+	if row.Source != "" {
+		name += " (" + row.Source + ")"
+	}
+	isObvious := slices.Contains([]string{diag.AlreadyBest, diag.LibraryKernel, diag.Rebuild}, row.Reasons[0].Code)
+	switch {
+	case row.Best != nil:
+		return fmt.Sprintf("%s: %s is %s as fast", name, shapeText(*row.Best), gainText(row.RunKernel))
+	case len(row.Findings) > 0 || !isObvious && (row.Share >= weighty || row.TimeUS == 0):
+		return name
+	}
+	return ""
+}
+
+// Details are the sentences under the title.
+func (row runRow) Details() (all []string) {
+	for _, f := range row.Findings {
+		all = append(all, fmt.Sprintf("%s: %s [%s]. Fix: %s.", f.Severity, f.Message, f.Rule, f.Fix))
+	}
+	for _, reason := range row.Reasons {
+		all = append(all, reason.Message)
+	}
+	return all
+}
+
+func (p *page) run(r result.Run) {
+	const otherColumns, leastName = 34, 16
+	view := viewOfRun(r)
+	p.paragraph(good, "%s", view.Summary)
+	shapeWidth := 0
+	for _, row := range view.Rows {
+		shapeWidth = max(shapeWidth, len(row.Shape)+len(words.Count(row.Calls)))
+	}
+	var rows [][]string
+	for _, row := range view.Rows {
+		name := runewidth.Truncate(
+			words.Printable(withoutNamespace(row.Name)),
+			max(leastName, pageWidth-otherColumns-shapeWidth),
+			"…",
+		)
+		rows = append(rows, []string{name, row.ShareText(), words.Count(row.Calls), row.Shape, row.Advice})
+	}
+	if len(rows) > 0 {
+		p.blank()
+		p.table("lrrrl", runHeader, rows)
+	}
+	if view.Rest != "" {
+		p.line("  %s", view.Rest)
+	}
+	for _, row := range view.Rows {
+		if row.Title() == "" {
+			continue
+		}
+		p.heading(row.Title())
+		for _, detail := range row.Details() {
+			p.item(plain, "  - ", detail)
+		}
+		for _, line := range row.Snippet {
+			p.line("    %s", line)
+		}
+	}
+	p.remarks("Assumed", r.Assumptions)
+}
+
+var runHeader = []string{"kernel", "share", "calls", "block@grid", "better block"}
+
+// withoutNamespace drops the namespaces before a name, which would fill its column.
+func withoutNamespace(name string) string {
+	outer, _, _ := strings.Cut(name, "<")
+	if at := strings.LastIndex(outer, "::"); at >= 0 {
+		return name[at+len("::"):]
+	}
+	return name
+}
+
+func (p *page) runMarkdown(r result.Run) {
+	const barLength, longestName = 20, 80
+	view := viewOfRun(r)
+	p.line("### gpucfg: %s", markdownText(view.Summary))
+	p.blank()
+	var rows [][]string
+	for _, row := range view.Rows {
+		bar := strings.Repeat(
+			"█",
+			int(math.Round(row.Kept*barLength)),
+		) + strings.Repeat(
+			"░",
+			int(math.Round(row.Saved*barLength)),
+		)
+		name := runewidth.Truncate(withoutNamespace(row.Name), longestName, "…")
+		rows = append(rows, []string{name, row.ShareText(), words.Count(row.Calls), row.Shape, row.Advice, bar})
+	}
+	p.markdownTable(append(slices.Clone(runHeader), "time (░ can be saved)"), rows)
+	p.blank()
+	p.line("%s", view.Rest)
+	for _, row := range view.Rows {
+		if row.Title() != "" {
+			p.markdownSection(row.Title(), row.Details(), row.Snippet)
+		}
+	}
+	var assumed []string
+	for _, note := range r.Assumptions {
+		assumed = append(assumed, note.Message)
+	}
+	if len(assumed) > 0 {
+		p.markdownSection("Assumed", assumed, nil)
+	}
+}
+
+func (p *page) markdownSection(title string, items, code []string) {
+	p.blank()
+	p.line("#### %s", markdownText(title))
+	p.blank()
+	// No text on its line can end an indented block, as it could a fence. After a list it would be part of that.
+	for _, line := range code {
+		p.line("    %s", line)
+	}
+	p.blank()
+	for _, item := range items {
+		p.line("- %s", markdownText(item))
+	}
+}
+
+//go:embed run.html
+var runPage string
+
+func writeRunPage(out io.Writer, r result.Run) error {
+	page, err := template.New("run").Funcs(template.FuncMap{
+		"text": words.Printable, "short": withoutNamespace, "count": words.Count, "percent": func(share float64) float64 { return 100 * share },
+	}).Parse(runPage)
+	if err != nil {
+		return err
+	}
+	return page.Execute(out, viewOfRun(r))
+}

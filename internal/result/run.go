@@ -1,0 +1,81 @@
+package result
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpucfg/gpucfg/internal/check"
+	"github.com/gpucfg/gpucfg/internal/diag"
+)
+
+// Run is the advice for all kernels of a program.
+type Run struct {
+	Envelope
+	Program Program `json:"program"`
+	// Devices are those that the advice is for.
+	Devices []string `json:"devices"`
+	// GPUTimeUS is that of all kernels, as they were captured.
+	GPUTimeUS float64 `json:"gpu_time_us"`
+	// Speedup is that time over what is left of it with every better launch.
+	Speedup float64 `json:"speedup"`
+	// Kernels are costliest first.
+	Kernels []RunKernel `json:"kernels"`
+	// Capture is the folder that was kept or read, or is empty.
+	Capture string `json:"capture"`
+	// Stopped says why the work ended early, or is empty.
+	Stopped     string     `json:"stopped"`
+	Assumptions diag.Notes `json:"assumptions"`
+}
+
+// Program is what was run.
+type Program struct {
+	Command    []string `json:"command"`
+	ExitStatus int      `json:"exit_status"`
+}
+
+// RunKernel is one kernel, with the launch of it that was studied.
+type RunKernel struct {
+	Name   string `json:"name"`
+	Symbol string `json:"symbol"`
+	// Launch names that launch for --launch. Source is the kernel's FILE:LINE, or is empty.
+	Launch string `json:"launch"`
+	Source string `json:"source"`
+	Calls  int64  `json:"calls"`
+	// TimeUS is that of all calls, and 0 if none was timed. SavedUS is how much less it is with Best.
+	TimeUS  float64   `json:"time_us"`
+	SavedUS float64   `json:"saved_us"`
+	Share   float64   `json:"share"`
+	Current Candidate `json:"current"`
+	// Best is nil unless a launch is clearly faster.
+	Best     *Candidate `json:"best"`
+	Findings []Finding  `json:"findings"`
+	// Reasons start with the one that sums up: why Best is right, or why there is none.
+	Reasons diag.Notes `json:"reasons"`
+	Snippet []string   `json:"snippet"`
+}
+
+// Status is StatusUnable if the program failed or the work ended early, and StatusRejected if a launch has an error.
+func (r Run) Status() Status {
+	hasError := func(k RunKernel) bool {
+		return slices.ContainsFunc(k.Findings, func(f Finding) bool { return f.Severity == check.Error })
+	}
+	switch {
+	case r.Stopped != "":
+		return StatusUnable
+	case slices.ContainsFunc(r.Kernels, hasError):
+		return StatusRejected
+	}
+	return StatusFine
+}
+
+// Warning is what belongs on stderr, whatever the format.
+func (r Run) Warning() string { return r.Stopped }
+
+// Failure is a clause for a program that failed, and else empty.
+func (p Program) Failure() string {
+	if p.ExitStatus == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s ended with status %d", strings.Join(p.Command[:min(1, len(p.Command))], ""), p.ExitStatus)
+}
