@@ -13,10 +13,11 @@ import (
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
-// The warp instructions that may be spent on comparing: when a few launches are wanted, when all are, and on further
+// The warp instructions that may be spent on comparing: when a few launches are wanted, many or all, and on further
 // launches that only fill out the reasons.
 const (
-	fewSteps   = 5_000_000
+	fewSteps   = 3_500_000
+	manySteps  = 5_000_000
 	allSteps   = 30_000_000
 	spareSteps = 300_000
 	batchSize  = 4

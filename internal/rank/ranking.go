@@ -51,7 +51,7 @@ func (s *Sweep) Rank(ctx context.Context, top int) (*Ranking, error) {
 // RankMany ranks as many launches as can be verified quickly. One more may be asked for, which the sweep may lack.
 // That is dropped, with a reason, if it is not legal.
 func (s *Sweep) RankMany(ctx context.Context, asked launch.Optional[advisor.Shape]) (*Ranking, error) {
-	r, err := s.rank(ctx, s.request(), &confirmation{Sweep: s, asked: asked}, math.MaxInt, fewSteps)
+	r, err := s.rank(ctx, s.request(), &confirmation{Sweep: s, asked: asked}, math.MaxInt, manySteps)
 	own, isAsked := asked.Get()
 	if err != nil || !isAsked || r.Find(own) >= 0 || s.IsBlocked() {
 		return r, err
@@ -63,7 +63,7 @@ func (s *Sweep) RankMany(ctx context.Context, asked launch.Optional[advisor.Shap
 			request.Shapes = append(request.Shapes, shape)
 		}
 	}
-	return s.rank(ctx, request, &confirmation{Sweep: s, asked: asked}, math.MaxInt, fewSteps)
+	return s.rank(ctx, request, &confirmation{Sweep: s, asked: asked}, math.MaxInt, manySteps)
 }
 
 // rank orders every launch, verifies them best first, and then orders again those that passed.

@@ -18,6 +18,9 @@ func (o opcode) floating() (Func, int) {
 	if fast := singleLoop(o.name); fast != nil && t.format == single && mode == nearest && limit == nil {
 		return fast, sources
 	}
+	if t.format == double && limit == nil {
+		return doubleLoop(f, sources), sources
+	}
 	return func(dst, src []*Lanes, _ uint32) {
 		a, b, c := src[0], src[min(1, sources-1)], src[sources-1]
 		for i := range dst[0] {
@@ -32,6 +35,15 @@ func (o opcode) floating() (Func, int) {
 			dst[0][i] = result
 		}
 	}, sources
+}
+
+func doubleLoop(f func(a, b, c float64) float64, sources int) Func {
+	return func(dst, src []*Lanes, _ uint32) {
+		d, a, b, c := dst[0], src[0], src[min(1, sources-1)], src[sources-1]
+		for i := range d {
+			d[i] = math.Float64bits(f(math.Float64frombits(a[i]), math.Float64frombits(b[i]), math.Float64frombits(c[i])))
+		}
+	}
 }
 
 func floatFunction(name string) (func(a, b, c float64) float64, int) {

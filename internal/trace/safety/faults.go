@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/gpucfg/gpucfg/internal/trace/effect"
 	"github.com/gpucfg/gpucfg/internal/trace/ir"
@@ -81,19 +82,30 @@ func (e *Examiner) Examine(l launch.Launch) (x Examination) {
 	l.DynamicSmem = effect.AmpleSmem
 	steered, blocks := e.code.steeredBy(e.MadeUp), e.telling(l)
 	steps := 0
-	for _, index := range blocks {
-		if steps > runSteps/2 {
+	for pair := range slices.Chunk(blocks, 2) {
+		if steps > runSteps/4 {
 			break
 		}
-		run := e.runBlock(l, index)
-		steps += run.Steps
-		x.Unfollowed = cmp.Or(x.Unfollowed, run.Unfollowed)
-		if len(e.MadeUp) == 0 {
-			x.UsedSmem = max(x.UsedSmem, run.DynamicSmem)
+		for i, run := range e.runAtOnce(l, pair) {
+			steps += run.Steps
+			x.Unfollowed = cmp.Or(x.Unfollowed, run.Unfollowed)
+			if len(e.MadeUp) == 0 {
+				x.UsedSmem = max(x.UsedSmem, run.DynamicSmem)
+			}
+			e.judgeRun(&x, l, pair[i], run, steered)
 		}
-		e.judgeRun(&x, l, index, run, steered)
 	}
 	return x
+}
+
+func (e *Examiner) runAtOnce(l launch.Launch, blocks []launch.Dim3) []*effect.Effects {
+	runs := make([]*effect.Effects, len(blocks))
+	var group sync.WaitGroup
+	for i, index := range blocks {
+		group.Go(func() { runs[i] = e.runBlock(l, index) })
+	}
+	group.Wait()
+	return runs
 }
 
 // FindWrap looks for an index that passes 32 bits on its way to an address. It is quicker than Examine.

@@ -167,6 +167,9 @@ func (m *memory) outside(space ir.Space, address uint64, size int, assumed conte
 		if madeUp.bytes == 0 {
 			madeUp.bytes, madeUp.format, madeUp.below = assumed.bytes, assumed.format, cmp.Or(madeUp.below, assumed.below)
 		}
+		if m.given[buffer].Data == nil {
+			return madeUp.at(address, size)
+		}
 		value, isGiven := m.given[buffer].Read(offset, size)
 		if !isGiven || value == 0 && assumed.fillsZeros && madeUp.format != "" {
 			return madeUp.at(address, size)
