@@ -111,13 +111,9 @@ func (s *Session) auditor(asked *spec.Spec, measures bool) *audit.Auditor {
 }
 
 func (s *Session) capturingGPUs() ([]cuda.GPU, error) {
-	driver, err := s.options.Driver()
+	gpus, err := s.options.Driver.GPUs()
 	if err != nil {
 		return nil, err
-	}
-	gpus, err := driver.GPUs()
-	if err != nil || len(gpus) == 0 {
-		return nil, cmp.Or(err, errors.New("the driver sees no GPU; look at CUDA_VISIBLE_DEVICES"))
 	}
 	var major, minor int
 	if _, err := fmt.Sscanf(gpus[0].Driver, "%d.%d", &major, &minor); err != nil || major*100+minor < 1204 {

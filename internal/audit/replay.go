@@ -187,9 +187,8 @@ func (s *study) firstOnScrambled(ctx context.Context, r replayed, shapes []resul
 	job.Rounds, job.Scrambles, job.Shapes = 1, true, slices.Clone(job.Shapes[:1])
 	for _, shape := range shapes {
 		other := job.Shapes[0]
-		other.Block, other.Grid, other.DynamicSmem = launch.Dim(
-			shape.Block[:]...), launch.Dim(
-			shape.Grid[:]...), shape.DynamicSmem
+		other.Block, other.Grid = launch.Dim(shape.Block[:]...), launch.Dim(shape.Grid[:]...)
+		other.DynamicSmem = shape.DynamicSmem
 		job.Shapes = append(job.Shapes, other)
 	}
 	outcomes := s.measure(ctx, job).Outcomes

@@ -74,7 +74,7 @@ func (s *study) advise(ctx context.Context) error {
 	}
 	canReplay := s.Measures && captured.HasData() && loaded.Code != nil && !readsTextures(loaded.Program)
 	switch {
-	case slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return f.Severity == check.Error }):
+	case s.HasError():
 		s.Reasons.Add(diag.CurrentLaunch, "A launch of it has an error, which comes first.")
 	case captured.Refused == captured.Calls:
 		s.Reasons.Add(diag.CurrentLaunch, "The driver refused this launch, for a reason that the capture does not show.")

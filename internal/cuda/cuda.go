@@ -13,6 +13,19 @@ import (
 // Opener loads a driver.
 type Opener func() (Driver, error)
 
+// GPUs loads the driver and lists its GPUs. It is an error if there is none.
+func (open Opener) GPUs() ([]GPU, error) {
+	driver, err := open()
+	if err != nil {
+		return nil, err
+	}
+	gpus, err := driver.GPUs()
+	if err == nil && len(gpus) == 0 {
+		err = errors.New("the driver sees no GPU; look at CUDA_VISIBLE_DEVICES")
+	}
+	return gpus, err
+}
+
 // NoDriver is the Opener of a build that cannot use a GPU.
 func NoDriver() (Driver, error) {
 	return nil, errors.New(

@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -35,16 +34,9 @@ func NamesLocal(names string) bool { return localName.MatchString(names) }
 
 // attach puts this machine's GPUs in the database.
 func (c *Catalogue) attach(open cuda.Opener) error {
-	driver, err := open()
+	gpus, err := open.GPUs()
 	if err != nil {
 		return diag.Unable(err)
-	}
-	gpus, err := driver.GPUs()
-	if err != nil {
-		return diag.Unable(err)
-	}
-	if len(gpus) == 0 {
-		return diag.Unable(errors.New("the driver sees no GPU; look at CUDA_VISIBLE_DEVICES"))
 	}
 	for ordinal, gpu := range gpus {
 		entry := devicequery.GPU{Name: gpu.Name, Source: "the driver", CC: gpu.CC, Figures: gpu.Figures}.Entry(c.Database)

@@ -55,15 +55,17 @@ type RunKernel struct {
 	Snippet []string   `json:"snippet"`
 }
 
+// HasError reports whether check rejects a launch of it.
+func (k RunKernel) HasError() bool {
+	return slices.ContainsFunc(k.Findings, func(f Finding) bool { return f.Severity == check.Error })
+}
+
 // Status is StatusUnable if the program failed or the work ended early, and StatusRejected if a launch has an error.
 func (r Run) Status() Status {
-	hasError := func(k RunKernel) bool {
-		return slices.ContainsFunc(k.Findings, func(f Finding) bool { return f.Severity == check.Error })
-	}
 	switch {
 	case r.Stopped != "":
 		return StatusUnable
-	case slices.ContainsFunc(r.Kernels, hasError):
+	case slices.ContainsFunc(r.Kernels, RunKernel.HasError):
 		return StatusRejected
 	}
 	return StatusFine

@@ -45,12 +45,10 @@ func (r Reader) fromCapture(c *capture.Capture, asked *spec.Spec) ([]Site, error
 	for i, one := range all {
 		recorded[i] = one.asProfiled()
 	}
-	return r.fromRecorded(
-		c.Folder,
-		recorded,
-		asked,
-		func(s *Site, at int) { s.stateCaptured(c, all[at], asked, r.isForVerdict) },
-	)
+	flags, _ := asked.Split()
+	return r.fromRecorded(c.Folder, recorded, asked, func(s *Site, at int) {
+		s.stateCaptured(c, all[at], &flags, r.isForVerdict)
+	})
 }
 
 func (c Captured) asProfiled() profile.Launch {
@@ -69,7 +67,7 @@ func (c Captured) asProfiled() profile.Launch {
 }
 
 // stateCaptured adds what a capture knows beyond a profile.
-func (s *Site) stateCaptured(c *capture.Capture, one Captured, asked *spec.Spec, isForVerdict bool) {
+func (s *Site) stateCaptured(c *capture.Capture, one Captured, flags *spec.Spec, isForVerdict bool) {
 	origin, into, l := diag.Origin{Position: s.Position}, &s.Spec, one.Launch
 	s.Captured = &one
 	into.Cooperative = spec.Stated("cooperative", origin, l.Cooperative)
@@ -82,9 +80,8 @@ func (s *Site) stateCaptured(c *capture.Capture, one Captured, asked *spec.Spec,
 	}
 	// Code that is no fat binary was made for the GPU that the program found, and would be made anew for another.
 	// It still serves for advice.
-	flags, _ := asked.Split()
 	isForOtherGPU := isForVerdict && flags.NamesDevice() && filepath.Ext(one.Kernel.Code) != ".fatbin"
-	if one.Kernel.Code != "" && !isForOtherGPU && !asked.From.IsGiven() {
+	if one.Kernel.Code != "" && !isForOtherGPU && !flags.From.IsGiven() {
 		into.From = spec.List[string]{spec.Stated("from", origin, c.Path(one.Kernel.Code))}
 		into.Kernel = spec.Stated("kernel", origin, one.Kernel.Symbol)
 		into.StaticSmem = spec.Formula{}
@@ -92,7 +89,7 @@ func (s *Site) stateCaptured(c *capture.Capture, one Captured, asked *spec.Spec,
 			into.Regs = spec.Formula{}
 		}
 	}
-	if l.Call != nil && (into.From.IsGiven() || asked.From.IsGiven()) && !asked.Args.IsGiven() {
+	if l.Call != nil && (into.From.IsGiven() || flags.From.IsGiven()) && !flags.Args.IsGiven() {
 		one.Call = c.Arguments(l.Call, artifact.Pointees(one.Kernel.Symbol))
 	}
 	if l.Varies {

@@ -60,7 +60,7 @@ func (x *Examination) has(rule Rule) bool {
 	return slices.ContainsFunc(x.Findings, func(f Finding) bool { return f.Rule == rule })
 }
 
-// Examine looks for faults in the first, the middle and the last blocks of a launch.
+// Examine looks for faults in the first and the last blocks of a launch, and unless they are slow in a few more.
 func (e *Examiner) Examine(l launch.Launch) (x Examination) {
 	const mostRunnable = 4 * mostThreads
 	if l.Grid.Count() < 1 || l.Block.Count() < 1 || l.Block.Count() > mostRunnable ||
@@ -171,24 +171,18 @@ func (e *Examiner) findUnusedAxes(x *Examination, l launch.Launch) {
 		return
 	}
 	for axis, name := range axisNames {
-		if count := l.Grid.Array()[axis]; count > 1 && !e.code.blockAxes.Has(axis) && e.code.blockAxes != 0 {
-			x.add(Finding{UnusedAxis,
-				fmt.Sprintf(
-					"grid.%c is %d, but the kernel never reads blockIdx.%[1]c, so it does the same work %[2]d times",
-					name,
-					count,
-				),
-				fmt.Sprintf("make grid.%c 1, or use blockIdx.%[1]c in the kernel", name), false})
+		report := func(size string, count int64, index string, read ir.Axes) {
+			if count > 1 && read != 0 && !read.Has(axis) {
+				side, unread := fmt.Sprintf("%s.%c", size, name), fmt.Sprintf("%s.%c", index, name)
+				x.add(Finding{
+					Rule: UnusedAxis, Fix: fmt.Sprintf("make %s 1, or use %s in the kernel", side, unread),
+					Message: fmt.Sprintf("%s is %d, but the kernel never reads %s, so it does the same work %[2]d times",
+						side, count, unread),
+				})
+			}
 		}
-		if count := l.Block.Array()[axis]; count > 1 && !e.code.threadAxes.Has(axis) && e.code.threadAxes != 0 {
-			x.add(Finding{UnusedAxis,
-				fmt.Sprintf(
-					"block.%c is %d, but the kernel never reads threadIdx.%[1]c, so it does the same work %[2]d times",
-					name,
-					count,
-				),
-				fmt.Sprintf("make block.%c 1, or use threadIdx.%[1]c in the kernel", name), false})
-		}
+		report("grid", l.Grid.Array()[axis], "blockIdx", e.code.blockAxes)
+		report("block", l.Block.Array()[axis], "threadIdx", e.code.threadAxes)
 	}
 }
 

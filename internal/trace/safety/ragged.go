@@ -19,8 +19,8 @@ func (c *code) noteGuard(in *ir.Instr) {
 	}
 	a, b := c.flow.Of[in.Src[0]], c.flow.Of[in.Src[1]]
 	if a.Thread|b.Thread != 0 {
-		c.isGuardedByData = c.isGuardedByData || a.Loaded || b.Loaded
 		if a.Loaded || b.Loaded {
+			c.isGuardedByData = true
 			c.countedAxes |= a.Block | b.Block
 		}
 		c.guardAxes |= a.Block | b.Block
