@@ -119,7 +119,11 @@ func (c *Cost) inLockstep(memory memoryCost, busy resources, blocks float64) flo
 }
 
 // resources is the cycles that each resource needs to serve a round.
-type resources struct{ issue, l1, l2, dram, atomics float64 }
+type resources struct {
+	issue, l1, l2, dram, atomics float64
+	// sending is the part of l2 for which the SM's own L1 is busy passing stores on, and served the rest.
+	sending, served float64
+}
 
 func (c *Cost) resources(r Round, memory memoryCost) resources {
 	m, blocks := c.machine, r.OnSM
@@ -130,10 +134,9 @@ func (c *Cost) resources(r Round, memory memoryCost) resources {
 	const sectorShare = 0.45
 	onPair := math.Ceil(r.OnGPU / math.Ceil(m.SMs/2))
 	sending := m.storeRequestCycles * max(blocks*memory.stores.Requests, onPair*memory.stores.Sectors*sectorShare)
-	ownLink := max(blocks*memory.l2*c.fit.linkShare, sending)
+	served := max(blocks*memory.l2*c.fit.linkShare, memory.l2*r.OnGPU/m.SMs, r.OnGPU*memory.slice)
 	busy := resources{
-		issue: blocks * c.issue, l1: blocks * c.l1,
-		l2:   max(ownLink, memory.l2*r.OnGPU/m.SMs, r.OnGPU*memory.slice),
+		issue: blocks * c.issue, l1: blocks * c.l1, l2: max(sending, served), sending: sending, served: served,
 		dram: r.OnGPU * (memory.read + memory.written), atomics: r.OnGPU * memory.atomics,
 	}
 	if warps := math.Round(r.OnSM * c.demand.Warps); warps > 0 {
@@ -159,8 +162,8 @@ func (c *Cost) Roofs(at Placement) []Roof {
 	r.OnSM = max(1, r.OnGPU/c.machine.SMs)
 	busy, toUS := c.resources(r, c.withRereads(r)), at.Blocks/r.OnGPU/c.machine.CyclesPerUS
 	return []Roof{
-		{DRAM, busy.dram * toUS}, {L2, busy.l2 * toUS}, {L1, busy.l1 * toUS}, {Issue, busy.issue * toUS},
-		{Atomics, busy.atomics * toUS},
+		{DRAM, busy.dram * toUS}, {L2, busy.served * toUS}, {L1, max(busy.l1, busy.sending) * toUS},
+		{Issue, busy.issue * toUS}, {Atomics, busy.atomics * toUS},
 	}
 }
 

@@ -43,9 +43,13 @@ func boundSentence(d *result.Diagnosis) string {
 	if d.SMsUsed < d.SMs && busiest.Bottleneck != "dram" {
 		where = " on its SMs"
 	}
-	switch {
+	const tiedWithin = 0.1
+	switch isTied := busiest.Share-d.Busy[1].Share < tiedWithin; {
 	case d.AtRoof:
 		return fmt.Sprintf("It is at its roof: it reaches %s of what %s allows.", share, bound)
+	case *d.Bottleneck == busiest.Bottleneck && isTied:
+		return fmt.Sprintf("It is bound by %s and %s alike, and reaches %s of what they allow%s.",
+			bound, diag.BoundText(d.Busy[1].Bottleneck), share, where)
 	case *d.Bottleneck == busiest.Bottleneck:
 		return fmt.Sprintf("It is bound by %s, and reaches %s of what that allows%s.", bound, share, where)
 	}

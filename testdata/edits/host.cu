@@ -111,6 +111,30 @@ void count_changes_meanwhile(float* out) {
   fill<<<blocks, 8>>>(out, 1, count);
 }
 
+dim3 block_from(const char* name, dim3 block) {
+  if (char* text = getenv(name)) {
+    block = dim3(1, 1, 1);
+    sscanf(text, "%ux%ux%u", &block.x, &block.y, &block.z);
+  }
+  return block;
+}
+
+void default_of_a_helper(float* out, int n) {
+  dim3 block = block_from("BLOCK", 8);
+  fill<<<(n + block.x - 1) / block.x, block>>>(out, 1, n);
+}
+
+void default_of_an_option(float* out, int n, int argc, char** argv) {
+  int size = 8;
+  if (argc > 1) size = atoi(argv[1]);
+  fill<<<(n + size - 1) / size, size>>>(out, 1, n);
+}
+
+void default_in_a_choice(float* out, int n, const char* text) {
+  const int size = text ? atoi(text) : 8;
+  fill<<<(n + size - 1) / size, size>>>(out, 1, n);
+}
+
 // The rest must stay as they are.
 
 void already_good(float* a, float* b, float* c, int n) {
@@ -128,6 +152,25 @@ void in_a_macro(float* out, int count) {
 void by_branch(float* out, int n, bool narrow) {
   int size = narrow ? 4 : 8;
   fill<<<(n + size - 1) / size, size>>>(out, 1, n);
+}
+
+void option_scales_the_default(float* out, int n, const char* text) {
+  int size = 8;
+  if (text) size = size * atoi(text);
+  fill<<<(n + size - 1) / size, size>>>(out, 1, n);
+}
+
+int adjusted(int size);
+
+void default_is_adjusted(float* out, int n, bool adjusts) {
+  int size = 8;
+  if (adjusts) size = adjusted(size);
+  fill<<<(n + size - 1) / size, size>>>(out, 1, n);
+}
+
+void grid_ignores_the_option(float* out, int n, const char* text) {
+  const int size = text ? atoi(text) : 8;
+  fill<<<(n + 7) / 8, size>>>(out, 1, n);
 }
 
 void fills_only_a_part(float* out) {

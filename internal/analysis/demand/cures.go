@@ -52,14 +52,14 @@ func (t *Tracer) cureFor(p *profile, index int) (Cure, bool) {
 		message := fmt.Sprintf("The %s needs %.0f passes because its threads meet in the same banks. "+
 			"Pad the array's rows by one element.", access, passes)
 		hasConflicts := passes >= manyPasses*float64(max(1, in.Span()/4))
-		return Cure{Code: "bank-conflicts", Message: message}, hasConflicts && in.Kind != ir.Atomic && !from.Loaded
+		return Cure{Code: "bank-conflicts", Message: message}, hasConflicts && in.Kind != ir.Atomic && !from.Gathered
 	case in.Kind == ir.Atomic:
 		contended := p.tally.Streams[s.Stream].Counts[meter.Atomics] >= p.demand.Warps/2 && p.demand.Warps > 1
 		isSmall := t.survey.footprints[s.Stream] <= fewLines*model.LineBytes
 		message := fmt.Sprintf("Every warp's %s goes to the same few addresses. "+
 			"Combine in shared memory first, and let each block do more.", access)
 		return Cure{Code: "contended-atomics", Message: message}, contended && isSmall
-	case from.Loaded && step != int64(in.Span()):
+	case from.Gathered && step != int64(in.Span()):
 		lines := s.Lines / s.Accesses
 		message := fmt.Sprintf("The %s goes where loaded values point, %.0f lines a warp if they are random. "+
 			"Sorting the indices helps; no block does.", access, lines)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpucfg/gpucfg/internal/model"
 	"github.com/gpucfg/gpucfg/internal/support/words"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 	"github.com/gpucfg/gpucfg/pkg/occupancy"
@@ -37,6 +38,14 @@ func (e *examiner) cures() []Cure {
 	return all
 }
 
+// Discount lowers each price to what a whole program would gain, and drops the cures that are then not worth their work.
+func (d *Diagnosis) Discount(inProgram func(speedup float64) float64) {
+	for i, c := range d.Cures {
+		d.Cures[i].Speedup = min(c.Speedup, inProgram(c.Speedup))
+	}
+	d.Cures = slices.DeleteFunc(d.Cures, func(c Cure) bool { return c.Speedup < leastSpeedup*usualError })
+}
+
 // price is the model's gain, as far as the real time leaves room for it above the roofs that remain.
 func (e *examiner) price(t trial) float64 {
 	r, err := e.run(t)
@@ -51,7 +60,7 @@ func (e *examiner) moreBlocks() Cure {
 	// A thread of fewer instructions has no loop to divide.
 	const leastInstructions = 64
 	d, blocks := &e.current.demand, blocksOf(e.Launch)
-	parts := math.Floor(min(1/e.result.Waves, d.Issue/max(1, d.Warps)/leastInstructions))
+	parts := math.Floor(min(1/e.result.Waves, d.Issue/max(1, d.Warps)/leastInstructions, mostParts(d)))
 	if parts < 2 {
 		return Cure{}
 	}
@@ -61,6 +70,20 @@ func (e *examiner) moreBlocks() Cure {
 		"If the steps of its loop are independent, divide them among more blocks, as along grid.y.",
 		words.Plural(int64(blocks), "block"), words.Count(e.result.Occupancy.BlocksPerSM*e.Device.SMs))
 	return Cure{Code: "too-few-blocks", Message: message, Speedup: e.price(split)}
+}
+
+// mostParts is into how many a block's loop could be divided, each with accesses of its own. A loop that only computes
+// is a recurrence, and one that goes round barriers on the same data takes each step from the one before.
+func mostParts(d *model.Demand) float64 {
+	const leastAccesses = 2
+	var requests float64
+	for _, b := range d.Buffers {
+		requests += b.Loads.Requests + b.Stores.Requests + b.Atomics
+	}
+	if d.Barriers > requests {
+		return 1
+	}
+	return d.L1Passes / max(1, d.Warps) / leastAccesses
 }
 
 // noTail spreads the work evenly over whole waves.

@@ -54,9 +54,11 @@ func (f *function) variableAt(at int) *variable {
 		if !f.tokens[i].Is(v.name) || !f.isName(i) {
 			continue
 		}
-		if set, isSet := f.settingAt(i, i == v.declared); isSet {
+		switch set, isSet := f.settingAt(i, i == v.declared); {
+		case isSet && i != v.declared && f.readsOption(set.value):
+		case isSet:
 			v.sets = append(v.sets, set)
-		} else if i != v.declared {
+		case i != v.declared:
 			v.uses = append(v.uses, i)
 		}
 	}
@@ -96,7 +98,7 @@ func (f *function) settingAt(at int, isDeclaration bool) (_ setting, isSet bool)
 	}
 	set.value = f.spanOf(rest)
 	if items := f.items(set.value); !f.file.IsPython && len(items) > 0 {
-		set.value = items[0]
+		set.value = f.defaultOf(items[0])
 	}
 	return set, set.value.count() > 0
 }

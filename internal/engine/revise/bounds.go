@@ -34,7 +34,7 @@ func (a *Adviser) boundsEdit(s *study.Study, own *Line) (patch.Edit, error) {
 		if len(l.Instances) != 1 || l.Instances[0].key != s.Site.Captured.Kernel.Symbol || l.Edits != nil {
 			return patch.Edit{}, errors.New("the bounds would hold for launches that were not timed")
 		}
-		for _, view := range slices.Concat(l.views(), live(l.Launches)) {
+		for _, view := range slices.Concat(l.views(), live(l.Launches), l.overrides()) {
 			if block, isConstant := blockOf(view); !isConstant || block.Count() > s.Bounds.Threads {
 				return patch.Edit{}, fmt.Errorf("the launch at %s may have a larger block", l.Position.Where())
 			}

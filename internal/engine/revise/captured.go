@@ -161,7 +161,16 @@ func gives(g rewrite.Goal, current, c *search.Candidate) int {
 	return 0
 }
 
+// writeEach edits lines together if they are of one function, as they may share their block, and else one by one.
 func (a *Adviser) writeEach(ctx context.Context, lines []*Line, g rewrite.Goal) (all []*change, err error) {
+	isElsewhere := func(l *Line) bool {
+		return l.Position.File != lines[0].Position.File || l.Function != lines[0].Function
+	}
+	if len(lines) > 1 && !slices.ContainsFunc(lines, isElsewhere) {
+		if c, err := a.writeGoal(ctx, lines, g); err == nil {
+			return []*change{c}, nil
+		}
+	}
 	for _, l := range lines {
 		c, err := a.writeGoal(ctx, []*Line{l}, g)
 		if err != nil {

@@ -138,6 +138,9 @@ func (c *change) scan(ctx context.Context) (err error) {
 		}
 	}
 	for _, l := range c.lines {
+		if err := c.keepsOverrides(l); err != nil {
+			return err
+		}
 		for _, view := range l.views() {
 			after, err := c.viewAfter(l, view)
 			if err != nil {
@@ -257,6 +260,8 @@ func (c *change) adopt() {
 			l.Reasons.Add(diag.Rebuild, "%s", c.what)
 		}
 		l.recommend(c.weighing.times, evidence)
-
+		if len(l.overrides()) > 0 {
+			l.Reasons.Add(diag.CurrentLaunch, "The edit changes the default; a block that an option gives stays as it is.")
+		}
 	}
 }

@@ -122,10 +122,12 @@ func (l *Line) kernel() *source.Callee { return &l.Launches[0].Kernel }
 
 func isFollowed(view *source.Launch) bool { return !slices.Contains(view.Figures(), nil) }
 
+// live leaves out the launches that never happen, and those that only override a default.
 func live(launches []source.Launch) (all []*source.Launch) {
+	hasDefault := slices.ContainsFunc(launches, func(view source.Launch) bool { return isDefault(&view) })
 	for i := range launches {
-		if !launches[i].IsRuledOut {
-			all = append(all, &launches[i])
+		if view := &launches[i]; !view.IsRuledOut && (!hasDefault || !isOverride(view)) {
+			all = append(all, view)
 		}
 	}
 	return all

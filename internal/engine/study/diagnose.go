@@ -37,11 +37,14 @@ func (s *Study) diagnose(ctx context.Context) {
 	if s.traced != nil {
 		s.Diagnosis = s.traced.Diagnose(s.programsUS())
 	}
+	if l := s.Site.Captured.Launch; s.Diagnosis != nil && l.Overlaps() {
+		s.Diagnosis.Discount(func(speedup float64) float64 { return 1 / (1 - l.SavedUS(l.CallUS, speedup)/l.TimeUS()) })
+	}
 }
 
 // programsUS is the time of a call in the program, or 0 if that says little about the launch alone on the device.
 func (s *Study) programsUS() float64 {
-	const shortestUS = 20 // Timers add a few.
+	const shortestUS = 10 // Timers add a few.
 	l := s.Site.Captured.Launch
 	if flags, _ := s.Site.Spec.Split(); l.Overlaps() || l.CallUS < shortestUS || (flags.NamesDevice() && !s.runner.IsLive) {
 		return 0

@@ -43,6 +43,9 @@ type Input struct {
 	IsFew bool
 	// IsGuess says that it chooses among definitions of which the scan cannot tell the right one.
 	IsGuess bool
+	// IsRead says that the program reads it from text, such as an option. Preset is what it keeps if that fails.
+	IsRead bool
+	Preset string
 }
 
 // IsCalled reports whether a name that a user gives is the input's: its own, an alias, or its last member.

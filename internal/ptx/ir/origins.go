@@ -22,10 +22,13 @@ type Origin struct {
 	Thread, Block, BlockSize, GridSize Axes
 	// Loaded is set if the value comes from memory or an instruction that is not run.
 	Loaded bool
+	// Gathered is set if each thread may have loaded another value, unlike a pointer or a size that all of them share.
+	Gathered bool
 }
 
 func (o *Origin) join(other Origin, additive bool) {
 	o.Fields, o.Loaded = o.Fields|other.Fields, o.Loaded || other.Loaded
+	o.Gathered = o.Gathered || other.Gathered
 	o.Thread, o.Block = o.Thread|other.Thread, o.Block|other.Block
 	o.BlockSize, o.GridSize = o.BlockSize|other.BlockSize, o.GridSize|other.GridSize
 	if additive {
@@ -139,8 +142,9 @@ func (f *Flow) propagate(p *Program, in *Instr, onStack uint64) (changed bool) {
 	case in.IsAccess():
 		from.join(f.Of[in.Address], false)
 		from.Loaded, from.Fields, from.Bases, from.Symbols = in.Space != KernelParam, 0, 0, 0
+		from.Gathered = from.Gathered || from.Thread != 0 || in.Kind == Atomic
 	case in.Kind != Compute:
-		from = Origin{Loaded: true}
+		from = Origin{Loaded: true, Gathered: true}
 	}
 	for n, reg := range in.Dst {
 		joined := f.Of[reg]

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/formula"
 	"github.com/gpucfg/gpucfg/internal/input/source"
@@ -43,10 +44,35 @@ func (r *run) builtIn(c *invocation) value {
 		return &tuple{items: valuesOf(c.arguments)}
 	case "atoi", "atol", "stoi", "strtol":
 		o := r.opaque(c.String())
-		o.kind, o.class = source.Count, integer
+		o.kind, o.class, o.typed = source.Count, integer, cLong
+		if strings.HasSuffix(name, "i") {
+			o.typed = cInt
+		}
+		r.inputs[r.variable(o).Variable()].IsRead = true
 		return o
+	case "scanf", "fscanf", "sscanf":
+		return r.scanned(c)
 	}
 	return nil
+}
+
+// scanned makes inputs of the integers that scanf fills in.
+func (r *run) scanned(c *invocation) value {
+	presets := map[place]string{}
+	for _, a := range c.arguments {
+		if pointer, isPointer := a.value.(reference); isPointer && !pointer.isInexact {
+			presets[pointer.place] = r.keyOf(r.load(pointer.place))
+		}
+	}
+	result := r.notFollowed(c)
+	for p, preset := range presets {
+		if v := r.load(p); typeOfInteger(v).isKnown() {
+			if in := r.inputs[r.integer(v).of.Variable()]; in != nil && !r.variables[p.cell].isConst {
+				in.IsRead, in.Preset = true, preset
+			}
+		}
+	}
+	return result
 }
 
 // largestOf gives numeric_limits<T>::max of an integer type, or nil.

@@ -200,7 +200,11 @@ func (r *run) mayBeAnything(result expr, madeBefore int) bool {
 	visit(result)
 	return len(returned) > 1 && slices.ContainsFunc(returned, func(key string) bool {
 		serial, err := strconv.Atoi(strings.TrimPrefix(key, "#"))
-		return err == nil && serial > madeBefore && !r.inputs[key].IsBounded && !slices.Contains(tested, key)
+		if err != nil || serial <= madeBefore || slices.Contains(tested, key) {
+			return false
+		}
+		hasDefaultToEdit := r.inputs[key].IsRead && r.summaries.depth == ForAdvice
+		return !r.inputs[key].IsBounded && !hasDefaultToEdit
 	})
 }
 
