@@ -78,7 +78,10 @@ func (s *Session) programResult(ctx context.Context, asked *spec.Spec, c *captur
 	r.Speedup, r.EditSpeedup = speedupOf(p.GPUTimeUS, savedUS), speedupOf(p.GPUTimeUS, editedUS)
 	// A program that failed may not have made all of its launches.
 	r.Changes, err = edits.Finish(asked.Fix.Value && c.ExitStatus == 0 && !errors.Is(ctx.Err(), context.Canceled))
-	return r, err
+	if err != nil { // The program's run is not repeated cheaply, so its report is kept.
+		r.Stopped = cmp.Or(r.Stopped, err.Error())
+	}
+	return r, nil
 }
 
 func speedupOf(allUS, savedUS float64) float64 {

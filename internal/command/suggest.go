@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/gpucfg/gpucfg/internal/analysis/diagnosis"
 	"github.com/gpucfg/gpucfg/internal/command/convert"
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/engine/search"
@@ -85,7 +86,7 @@ func describeBest(r *result.Suggest, best *search.Candidate) {
 		return
 	}
 	r.Confidence, r.TimeFollowsData = best.Confidence(), best.TimeFollowsData()
-	if d := convert.Diagnosis(best.Diagnose(0)); d != nil {
+	if d := convert.Diagnosis(best.Diagnose(diagnosis.Seen{})); d != nil {
 		r.Cures = d.Cures
 	}
 	if r.TimeFollowsData {

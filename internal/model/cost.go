@@ -133,7 +133,7 @@ func (c *Cost) resources(r Round, memory memoryCost) resources {
 	// An SM sends one store at a time, and shares with its neighbour the link that takes their sectors.
 	const sectorShare = 0.45
 	onPair := math.Ceil(r.OnGPU / math.Ceil(m.SMs/2))
-	sending := m.storeRequestCycles * max(blocks*memory.stores.Requests, onPair*memory.stores.Sectors*sectorShare)
+	sending := m.storeRequestCycles * max(blocks*max(memory.stores.Requests, memory.atomicsSent), onPair*memory.stores.Sectors*sectorShare)
 	served := max(blocks*memory.l2*c.fit.linkShare, memory.l2*r.OnGPU/m.SMs, r.OnGPU*memory.slice)
 	busy := resources{
 		issue: blocks * c.issue, l1: blocks * c.l1, l2: max(sending, served), sending: sending, served: served,

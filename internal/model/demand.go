@@ -39,6 +39,8 @@ type Demand struct {
 	Idle float64
 	// Uneven is how much the warps' work varies: its standard deviation over its mean.
 	Uneven float64
+	// WritesLeave says that other kernels run between its launches, and push all that it writes out of L2.
+	WritesLeave bool
 }
 
 // placed returns the demand with the footprints of a whole launch.

@@ -28,6 +28,8 @@ type memoryCost struct {
 	// l2 assumes one SM's share of L2's bandwidth. read, written and atomics assume all of the GPU's.
 	l2, read, written, atomics float64
 	stores                     Traffic
+	// atomicsSent counts those that the SM passes on.
+	atomicsSent float64
 	// slice is the time of the busiest slice of L2, where all blocks store to the same few lines.
 	slice float64
 	// waiting is the stalls on the block's critical path, and waits counts those of them that miss L1.
@@ -156,9 +158,14 @@ func (c *Cost) firstTouches(at Placement) memoryCost {
 		mostDrift = max(mostDrift, drift)
 		byDrift := 1 + drift*fit.driftRead*LineBytes/max(LineBytes, b.ReadBytes/steps)
 		cost.read += read * missesL2 * byDrift / m.dramBytesPerClock
-		cost.written += written * missed(b.WrittenBytes) / m.dramBytesPerClock
+		writtenBack := missed(b.WrittenBytes)
+		if c.demand.WritesLeave && !b.PerSlot {
+			writtenBack = max(writtenBack, min(1, b.Footprint/(blocks*max(b.WrittenBytes, 1))))
+		}
+		cost.written += written * writtenBack / m.dramBytesPerClock
 		cost.l2 += missesL1*c.loadCycles(b.Loads) + c.storeCycles(b)
 		cost.stores = Traffic{cost.stores.Requests + b.Stores.Requests, cost.stores.Sectors + b.Stores.Sectors}
+		cost.atomicsSent += b.Atomics
 		cost.atomics = max(cost.atomics, b.Atomics*c.atomicCycles(b))
 		cost.slice = max(cost.slice, b.Stores.Sectors*fit.sameLineStore*m.pipelinedAtomicCycles/max(1, b.Footprint/sliceBytes))
 		// One miss among the loads of a step holds up the block.

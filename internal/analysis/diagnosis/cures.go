@@ -47,12 +47,14 @@ func (d *Diagnosis) Discount(inProgram func(speedup float64) float64) {
 }
 
 // price is the model's gain, as far as the real time leaves room for it above the roofs that remain.
-func (e *examiner) price(t trial) float64 {
+func (e *examiner) price(t trial) float64 { return e.priceTimes(t, 1) }
+
+func (e *examiner) priceTimes(t trial, factor float64) float64 {
 	r, err := e.run(t)
 	if err != nil {
 		return 0
 	}
-	return min(e.result.TimeUS/r.TimeUS, e.timeUS()/e.roofs(t, r.Occupancy)[0].US)
+	return min(factor*e.result.TimeUS/r.TimeUS, e.timeUS()/e.roofs(t, r.Occupancy)[0].US)
 }
 
 // moreBlocks divides each block's work, as far as it is long enough, until the GPU is full.
@@ -69,18 +71,20 @@ func (e *examiner) moreBlocks() Cure {
 	message := fmt.Sprintf("The grid has %s, and the GPU holds %s at once. "+
 		"If the steps of its loop are independent, divide them among more blocks, as along grid.y.",
 		words.Plural(int64(blocks), "block"), words.Count(e.result.Occupancy.BlocksPerSM*e.Device.SMs))
-	return Cure{Code: "too-few-blocks", Message: message, Speedup: e.price(split)}
+	// Time that the model does not explain is likely an SM's own, and then more SMs share it too.
+	unexplained := max(1, e.timeUS()/e.result.TimeUS)
+	return Cure{Code: "too-few-blocks", Message: message, Speedup: min(parts, e.priceTimes(split, unexplained))}
 }
 
 // mostParts is into how many a block's loop could be divided, each with accesses of its own. A loop that only computes
 // is a recurrence, and one that goes round barriers on the same data takes each step from the one before.
 func mostParts(d *model.Demand) float64 {
 	const leastAccesses = 2
-	var requests float64
+	var lines float64
 	for _, b := range d.Buffers {
-		requests += b.Loads.Requests + b.Stores.Requests + b.Atomics
+		lines += (b.ReadBytes + b.WrittenBytes) / model.LineBytes
 	}
-	if d.Barriers > requests {
+	if d.Barriers > lines {
 		return 1
 	}
 	return d.L1Passes / max(1, d.Warps) / leastAccesses

@@ -30,8 +30,15 @@ type Subject struct {
 	Launch launch.Launch
 	// Tracer is nil without the kernel's code.
 	Tracer *demand.Tracer
+	Seen
+}
+
+// Seen is what a program's run showed of a launch.
+type Seen struct {
 	// MeasuredUS is 0 unless the launch was timed on this device.
 	MeasuredUS float64
+	// OthersBytes is the memory that the program's other kernels use.
+	OthersBytes int64
 }
 
 // Diagnosis has only the SMs and the occupancy unless the launch was traced.
@@ -68,6 +75,8 @@ type examiner struct {
 	simulator *sim.Simulator
 	current   trial
 	result    sim.Result
+	// writesLeave is as in a demand.
+	writesLeave bool
 }
 
 // Of returns nil for a launch that the device cannot run.
@@ -101,6 +110,9 @@ func newExaminer(s Subject) *examiner {
 		return nil
 	}
 	e := &examiner{Subject: s, current: trial{s.Kernel, s.Launch, *s.Tracer.Demand(s.Launch)}}
+	// Other kernels need not use all of their buffers.
+	const timesL2 = 4
+	e.writesLeave = s.OthersBytes > timesL2*s.Device.L2Bytes
 	var machineErr, err error
 	e.machine, machineErr = model.NewMachine(s.Device)
 	if e.simulator, err = sim.New(s.Device); cmp.Or(machineErr, err) != nil {
@@ -124,6 +136,7 @@ func (e *examiner) roofs(t trial, resident occupancy.Result) []model.Roof {
 		Blocks: max(1, math.Round(blocksOf(t.launch)*(1-t.demand.Idle))),
 		Slots:  float64(resident.BlocksPerSM * e.Device.SMs), SmemPerSM: float64(resident.SmemPerSM),
 	}
+	t.demand.WritesLeave = e.writesLeave
 	cost := e.machine.Price(model.Demanding(t.demand), at)
 	all := cost.Roofs(at)
 	slices.SortStableFunc(all, func(a, b model.Roof) int { return cmp.Compare(b.US, a.US) })

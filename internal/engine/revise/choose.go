@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/gpucfg/gpucfg/internal/analysis/diagnosis"
 	"github.com/gpucfg/gpucfg/internal/analysis/safety"
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/engine/search"
@@ -119,7 +120,7 @@ func (l *Line) recommend(times []timed, evidence string) {
 			continue
 		}
 		inst.Current, inst.Best, inst.Sizes, inst.Reasons = t.current, t.other, t.describe(), nil
-		inst.Best.Evidence, inst.Diagnosis = diag.SameWrites, t.other.Diagnose(0)
+		inst.Best.Evidence, inst.Diagnosis = diag.SameWrites, t.other.Diagnose(diagnosis.Seen{})
 		if t.other.Measured.IsKnown() {
 			inst.Best.Evidence = diag.MeasuredEvidence
 		}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpucfg/gpucfg/internal/analysis/diagnosis"
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/edit/rewrite"
 	"github.com/gpucfg/gpucfg/internal/engine/search"
@@ -143,7 +144,7 @@ func (inst *Instance) rank(ctx context.Context) (goals []rewrite.Goal, promises 
 			s.isMain, inst.Current, inst.Sizes = true, r.Current, s.describe()
 			inst.Reasons = whyUnchanged(s, r)
 			if s.isArbitrary(r) == "" {
-				inst.Diagnosis = r.Current.Diagnose(0)
+				inst.Diagnosis = r.Current.Diagnose(diagnosis.Seen{})
 			}
 		}
 		if s.isArbitrary(r) != "" {

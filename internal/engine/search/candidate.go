@@ -43,10 +43,10 @@ func (c *Candidate) Outcome() *advisor.Outcome { return &c.Outcomes[c.Worst] }
 // Confidence says how far its estimated time can be trusted.
 func (c *Candidate) Confidence() diag.Confidence { return c.Scenario().Confidence(c.Outcome().Launch) }
 
-// Diagnose says what holds it back. measuredUS may be 0.
-func (c *Candidate) Diagnose(measuredUS float64) *diagnosis.Diagnosis {
+// Diagnose says what holds it back.
+func (c *Candidate) Diagnose(seen diagnosis.Seen) *diagnosis.Diagnosis {
 	s, o := c.Scenario(), c.Outcome()
-	subject := diagnosis.Subject{Device: s.Device, Kernel: o.Kernel, Launch: o.Launch, MeasuredUS: measuredUS}
+	subject := diagnosis.Subject{Device: s.Device, Kernel: o.Kernel, Launch: o.Launch, Seen: seen}
 	// Loops that follow made-up data say little about the real ones.
 	if s.Trace != nil && !c.TimeFollowsData() {
 		subject.Tracer = s.Trace.Tracer

@@ -25,8 +25,10 @@ func (s *Study) replayAndCap(ctx context.Context, l *resolve.Loaded) error {
 	if err := s.replay(ctx, l); err != nil || s.traced == nil {
 		return err
 	}
-	if s.ReplayedUS > 0 {
-		s.Diagnosis = s.traced.Diagnose(s.ReplayedUS)
+	// Calls of one shape may differ in their work, and the trace is of the one that was replayed.
+	const alike = 1.5
+	if us := s.programsUS(); s.ReplayedUS > 0 && max(us, s.ReplayedUS) > alike*min(us, s.ReplayedUS) {
+		s.diagnoseAt(diagnosis.Seen{MeasuredUS: s.ReplayedUS})
 	}
 	isTrusted := s.ReplayedUS > 0 || !s.Site.Captured.Launch.IsDataApproximate()
 	if s.Diagnosis == nil || s.Best != nil || !isTrusted {

@@ -35,8 +35,12 @@ func (s *Study) diagnose(ctx context.Context) {
 		s.traced, _ = trial.Current(ctx)
 	}
 	if s.traced != nil {
-		s.Diagnosis = s.traced.Diagnose(s.programsUS())
+		s.diagnoseAt(diagnosis.Seen{MeasuredUS: s.programsUS(), OthersBytes: s.othersBytes})
 	}
+}
+
+func (s *Study) diagnoseAt(seen diagnosis.Seen) {
+	s.Diagnosis = s.traced.Diagnose(seen)
 	if l := s.Site.Captured.Launch; s.Diagnosis != nil && l.Overlaps() {
 		s.Diagnosis.Discount(func(speedup float64) float64 { return 1 / (1 - l.SavedUS(l.CallUS, speedup)/l.TimeUS()) })
 	}

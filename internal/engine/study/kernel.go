@@ -56,6 +56,8 @@ type Study struct {
 	// loaded is nil if its code could not be read, and traced unless that could be run.
 	loaded *resolve.Loaded
 	traced *search.Candidate
+	// othersBytes is the memory that the program's other kernels use.
+	othersBytes int64
 	// refused are the launches that the driver refused.
 	refused []site.Site
 	// isReplayable says that a launch of it can be, if its data was kept.

@@ -61,6 +61,9 @@ type Program struct {
 func (r *Runner) Run(ctx context.Context, c *capture.Capture, sites []site.Site) Program {
 	p := Program{Studies: r.studiesOf(sites), GPUTimeUS: c.BusyUS()}
 	chosen := r.choose(p.Studies, p.GPUTimeUS)
+	for _, s := range chosen {
+		s.othersBytes = c.BytesUsedBeside(s.kernel)
+	}
 	r.each(ctx, "Diagnosing kernels", chosen, (*Study).diagnose)
 	r.each(ctx, "Studying kernels", chosen, (*Study).run)
 	for _, s := range p.Studies {

@@ -33,3 +33,22 @@ func (l *Launch) SavedUS(aloneUS, speedup float64) float64 {
 	}
 	return max(0, saved) * l.timedCalls()
 }
+
+// BytesUsedBeside is the size of the buffers that the kernels other than one were seen to use.
+func (c *Capture) BytesUsedBeside(own *Function) (all int64) {
+	sizes := map[uint64]int64{}
+	for _, k := range c.Kernels {
+		for _, l := range k.Launches {
+			if k == own || l.Call == nil {
+				continue
+			}
+			for _, region := range l.Call.Regions {
+				sizes[region.Address] = region.Bytes
+			}
+		}
+	}
+	for _, bytes := range sizes {
+		all += bytes
+	}
+	return all
+}
