@@ -71,8 +71,11 @@ func (e *examiner) moreBlocks() Cure {
 	message := fmt.Sprintf("The grid has %s, and the GPU holds %s at once. "+
 		"If the steps of its loop are independent, divide them among more blocks, as along grid.y.",
 		words.Plural(int64(blocks), "block"), words.Count(e.result.Occupancy.BlocksPerSM*e.Device.SMs))
-	// Time that the model does not explain is likely an SM's own, and then more SMs share it too.
-	unexplained := max(1, e.timeUS()/e.result.TimeUS)
+	// Time that the model does not explain is likely an SM's own, so idle SMs would share it too.
+	unexplained := 1.0
+	if blocks < float64(e.Device.SMs) {
+		unexplained = max(1, e.timeUS()/e.result.TimeUS)
+	}
 	return Cure{Code: "too-few-blocks", Message: message, Speedup: min(parts, e.priceTimes(split, unexplained))}
 }
 
