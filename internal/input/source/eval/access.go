@@ -128,21 +128,6 @@ func isReferenceField(field *syntax.Declaration) bool {
 	return field.Variable != nil && isWritableReference(field.Variable().Type)
 }
 
-func effectsInPython(file *syntax.File, callee *node, isDiscarded bool) callEffects {
-	name, isMethod := callee.LastName(), callee.Kind == syntax.Member
-	isImportedLibrary := slices.ContainsFunc(file.Declared[rootOf(callee).Text], func(d *syntax.Declaration) bool {
-		return d.Imported != nil && isLibrary(d.Imported.Module)
-	})
-	// The few functions of these libraries that change a list, such as shuffle, return nothing.
-	isForResult := isImportedLibrary && !isDiscarded
-	isQuery := isMethod && isPureMethodOfPython(name)
-	isBuiltIn := !isMethod && isPureInPython(name) && file.Declared[name] == nil
-	if isForResult || isQuery || isBuiltIn {
-		return callEffects{undeclared: reads, isLibrary: true, keepsReceiver: true}
-	}
-	return callEffects{undeclared: copies}
-}
-
 func rootOf(target *node) *node {
 	for isPart(target) {
 		target = target.Kids[0]

@@ -92,7 +92,7 @@ func (r *run) updateAliases(old, changed value, s selector) {
 		switch {
 		case v == changed || r.aliasSetOf(v) != aliasSet:
 			return v
-		case v == old && r.frame.file.IsPython:
+		case v == old && r.traits().sharesObjects:
 			return changed
 		case isObject && !o.isComplete && o.members[s.name] == nil:
 			return v

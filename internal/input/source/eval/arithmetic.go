@@ -53,7 +53,7 @@ func (r *run) number(v value) number {
 		}
 		return r.joinNumbers(v.condition, r.number(v.then), r.number(v.otherwise), v.asWhole.text)
 	case *tuple:
-		if len(v.items) == 1 && !r.frame.file.IsPython {
+		if len(v.items) == 1 && !r.traits().hasSequences {
 			return r.number(v.items[0])
 		}
 	case module:
@@ -83,8 +83,7 @@ func (r *run) bounded(n number, text string) number {
 
 // arithmetic applies an operator exactly. The result's formula is nil if formulas cannot express it.
 func (r *run) arithmetic(operator string, a, b number) number {
-	isTrueDivision := operator == "/" && r.frame.file.IsPython
-	if a.over != nil || b.over != nil || isTrueDivision {
+	if a.over != nil || b.over != nil {
 		return fractional(operator, a, b)
 	}
 	switch operator {
@@ -92,9 +91,6 @@ func (r *run) arithmetic(operator string, a, b number) number {
 		return divide(operator, a.of, b.of)
 	case "%":
 		r.remainders = append(r.remainders, a.of)
-		if r.frame.file.IsPython && mayBeNegative(a.of) {
-			return whole(formula.Sub(a.of, formula.Mul(formula.Operate("//", a.of, b.of), b.of)))
-		}
 	case "+":
 		if a.floor != nil && isOneIfRemainder(b.of, formula.Mod(a.floor.count, a.floor.unit)) {
 			return whole(formula.CeilDiv(a.floor.count, a.floor.unit))
@@ -134,12 +130,6 @@ func (r *run) multipliedBack(a, b number) {
 	if a.floor != nil && a.floor.unit.Same(b.of) {
 		r.remainders = append(r.remainders, a.floor.count)
 	}
-}
-
-func mayBeNegative(e expr) bool {
-	spelling, operands := e.Parts()
-	v, _ := e.Small()
-	return spelling == "-" || v < 0 || slices.ContainsFunc(operands, mayBeNegative)
 }
 
 func power(base, exponent number) number {
@@ -274,4 +264,12 @@ func ceiling(n number) number {
 		return number{of: n.of, floor: &quotient{count: n.floor.count, unit: n.floor.unit, isCeiled: true}}
 	}
 	return whole(n.of)
+}
+
+// exactlyInverted is -n or ~n, in integers of any size.
+func (r *run) exactlyInverted(operator string, n number) number {
+	if operator == "~" {
+		return whole(formula.Sub(formula.Const(-1), r.integer(n).of))
+	}
+	return negate(n)
 }

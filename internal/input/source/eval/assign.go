@@ -14,11 +14,11 @@ func (r *run) assignment(n *node) value {
 	}
 	old := r.target(target)
 	v = r.operate(n.Text, old.value, v, target)
-	if r.frame.file.IsPython && r.isShared(old.value) { // It is changed in place.
+	if r.traits().sharesObjects && r.isShared(old.value) { // It is changed in place.
 		r.escape(old.value, duringCall)
 		r.mayAlias(v, old.value)
 	}
-	if target.Kind == syntax.Name && r.frame.file.IsPython {
+	if target.Kind == syntax.Name && !r.traits().hasBlocks { // It may become a local.
 		r.assign(target, v)
 	} else {
 		r.assignAt(old, target, v)
@@ -32,8 +32,8 @@ func (r *run) assign(target *node, v value) {
 	}
 	defer r.leave()
 	switch {
-	case target.Kind == syntax.Name && r.frame.file.IsPython:
-		r.assignInPython(target, v)
+	case target.Kind == syntax.Name:
+		r.language().assignName(target, v)
 	case target.Kind == syntax.Tuple:
 		r.unpack(target.Kids, v)
 	case target.Kind == syntax.Call && target.Kids[0].LastName() == "tie":
@@ -42,19 +42,6 @@ func (r *run) assign(target *node, v value) {
 		r.assign(target.Kids[0], r.opaque(target.Kids[0].String()))
 	default:
 		r.assignAt(r.target(target), target, v)
-	}
-}
-
-// assignInPython makes the name a local variable, unless it is a global that other functions write to.
-func (r *run) assignInPython(name *node, v value) {
-	p, isBound := r.frame.scope.places[name.Text]
-	if !isBound && r.isSharedByModule(name, v) {
-		p, isBound = r.outerFor(name)
-	}
-	if isBound {
-		r.store(p, v)
-	} else {
-		r.declare(variable{name: name.Text}, v)
 	}
 }
 
@@ -118,7 +105,7 @@ func (r *run) storePart(owner place, s selector, v value) {
 	old := r.load(owner)
 	_, isList := old.(*tuple)
 	isItemOfUnknown := s.by == byIndex && !isList && !isArray(old)
-	isThroughPointer := !r.frame.file.IsPython && (s.by == byArrow || isItemOfUnknown)
+	isThroughPointer := r.traits().hasPointers && (s.by == byArrow || isItemOfUnknown)
 	if isThroughPointer {
 		r.forgetPointedTo(owner.cell)
 	}
@@ -129,7 +116,7 @@ func (r *run) storePart(owner place, s selector, v value) {
 	}
 	changed := r.withPart(owner, old, s, v)
 	r.put(owner, changed)
-	if isThroughPointer || r.frame.file.IsPython {
+	if isThroughPointer || r.traits().sharesObjects {
 		r.updateAliases(old, changed, s)
 	}
 }
@@ -157,7 +144,7 @@ func (r *run) withPart(owner place, old value, s selector, v value) value {
 		r.mayAlias(o, old)
 	}
 	if isList {
-		o.isComplete, o.isArray = isZeroed(list) && !r.frame.file.IsPython, list.isArray
+		o.isComplete, o.isArray = isZeroed(list) && r.traits().isTyped, list.isArray
 	}
 	return o.with(s.name, r.asMember(o, s.name, v))
 }

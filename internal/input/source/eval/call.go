@@ -46,7 +46,7 @@ func (r *run) call(n *node, isDiscarded bool) value {
 	c := &invocation{node: n, name: callee.LastName(), isDiscarded: isDiscarded}
 	r.findCallee(c, callee)
 	c.arguments = r.arguments(n.Kids[1:])
-	if r.launches(c) {
+	if r.language().launches(c) {
 		return nil
 	}
 	if v := r.builtIn(c); v != nil {
@@ -130,7 +130,7 @@ func bestFitting[T any](all []T, fitOf func(T) int) (best []T) {
 
 func (r *run) fitOfCall(f *syntax.Function, arguments []argument) int {
 	parameters := f.Signature().Parameters
-	if f.File != nil && f.File.IsPython {
+	if f.File != nil && !traitsOf(f.File).isTyped {
 		return 1
 	}
 	if len(arguments) > len(parameters) &&
@@ -222,7 +222,7 @@ func (r *run) isWorthFollowing(callee *callable, f *syntax.Function, c *invocati
 		return false
 	}
 	switch role := r.summaries.roles[f]; {
-	case role == noRole && r.frame.file.IsPython && f.Mentions(func(word string) bool { return word == "yield" }):
+	case role == noRole && f.Mentions(func(word string) bool { return word == "yield" }):
 		return false // A generator runs later, and in pieces.
 	case callee.closure != nil:
 		return true
@@ -249,7 +249,7 @@ func (r *run) mayAffectLaunch(f *syntax.Function, c *invocation) bool {
 		}
 		o, isObject := a.value.(*object)
 		_, isPointer := a.value.(reference)
-		isKnownDict := isObject && o.isComplete && r.frame.file.IsPython
+		isKnownDict := isObject && o.isComplete && r.traits().sharesObjects
 		if isPointer || isBound(f, i, a) || isKnownDict {
 			return true
 		}
@@ -261,108 +261,6 @@ func (r *run) mayAffectLaunch(f *syntax.Function, c *invocation) bool {
 func isBound(f *syntax.Function, position int, a argument) bool {
 	parameter := parameterFor(f.Signature(), position)
 	return accessBy(parameter) == refers && !parameter.IsRest && a.source.isPlace && !a.source.place.isInexact
-}
-
-// inline runs a function with the arguments of a call. It returns the result, and the receiver afterwards.
-func (r *run) inline(callee *callable, f *syntax.Function, c *invocation) (result, receiver value) {
-	outer, firstCell, lambdas := r.frame, len(r.variables), r.lambdaUses
-	r.push(callee, f)
-	r.frame.call = c.At
-	r.bindTemplates(f.Signature().Templates, callee.templates)
-	r.bindParameters(callee, f, c)
-	body, _ := f.Body() // It was parsed to see whether it is worth following.
-	isPython := r.frame.file.IsPython
-	r.execute(body)
-	result = r.mergeAll(append(r.frame.returns, exit{state: r.state}))
-	if result != nil && !isPython {
-		result = r.convert(result, r.typeOf(f.Signature().Result))
-	}
-	receiver, _ = r.this()
-	r.frame = outer
-	if r.lambdaUses == lambdas {
-		r.release(firstCell)
-	}
-	for i, a := range c.arguments {
-		how := accessBy(parameterFor(f.Signature(), i))
-		isForwarded := how == mayRefer && !r.summaries.has(f) // A function that launches hands its pack to the kernel.
-		isReferred := how == refers && !isBound(f, i, a)
-		if isForwarded || isReferred {
-			r.escapeReferred([]argument{a})
-		}
-	}
-	return result, receiver
-}
-
-func (r *run) push(callee *callable, f *syntax.Function) {
-	outer := r.frame
-	r.frame = &frame{
-		function: f, file: f.File, within: f.Scope, scope: &scope{parent: callee.closure}, parent: outer,
-		helpers: outer.helpers, lines: outer.lines,
-	}
-	if callee.maker != nil {
-		r.frame.host = outer
-		if outer.isCalledBy(callee.maker) {
-			r.frame.host, r.frame.helpers = callee.maker, callee.maker.helpers
-		}
-	}
-	if r.frame.file == nil {
-		r.frame.file = outer.file
-	}
-	if r.frame.host != nil {
-		r.lambdaUses++
-	} else if !r.summaries.has(f) {
-		r.frame.helpers++
-	}
-	r.uncalled = slices.DeleteFunc(r.uncalled, func(made madeLambda) bool { return made.callable == callee })
-}
-
-func (r *run) bindParameters(callee *callable, f *syntax.Function, c *invocation) {
-	parameters := f.Signature().Parameters
-	if this, isMethod := callee.receiver.(*object); isMethod && !r.frame.file.IsPython {
-		r.frame.record = this.record
-		r.bindTemplates(this.record.Record.Templates(), this.record.templates)
-		r.bindThis(this, c.owner)
-	} else if isMethod && len(parameters) > 0 && slices.Contains([]string{"self", "cls"}, parameters[0].Name) {
-		r.declare(variable{name: parameters[0].Name}, this)
-		parameters = parameters[1:]
-	}
-	for i, parameter := range parameters {
-		v := c.at(i, parameter.Name)
-		own := r.variableOf(parameter.Name, parameter.Type)
-		switch {
-		case i < len(c.arguments) && isBound(f, i, c.arguments[i]):
-			r.bindTyped(own, c.arguments[i].source)
-			continue
-		case parameter.IsRest:
-			v = rest(c.arguments[min(i, len(c.arguments)):])
-		case v == nil && parameter.Default != nil && !hasSpread(c.arguments):
-			v = r.value(parameter.Default)
-		}
-		if v == nil {
-			v = r.opaque(parameter.Name)
-		}
-		r.declare(own, r.convertTo(v, parameter.Type, parameter.Name))
-	}
-}
-
-func (r *run) bindThis(this *object, owner located) {
-	switch {
-	case !owner.isPlace:
-		r.declare(variable{name: "this"}, this)
-	case owner.place.isInexact:
-		r.forgetIf(owner.place, r.affectsVerdict)
-		r.declare(variable{name: "this"}, this)
-	default:
-		r.bind("this", owner.place)
-	}
-}
-
-// rest returns the arguments of a parameter pack or of *args, or nil if any is spread or named.
-func rest(arguments []argument) value {
-	if slices.ContainsFunc(arguments, func(a argument) bool { return a.isSpread || a.name != "" }) {
-		return nil
-	}
-	return &tuple{items: valuesOf(arguments)}
 }
 
 // constructed runs the constructor of a new object, if that can be followed.
@@ -389,17 +287,17 @@ func (r *run) resultOf(c *invocation) value {
 	result := r.opaque(c.String())
 	if o, isObject := c.callee.(*object); isObject && (c.receiver != nil || len(keys) > 0) {
 		result.key = o.key + "(" + strings.Join(keys, ",") + ")"
-		isAccessor := len(keys) == 0 && !r.frame.file.IsPython
+		isAccessor := len(keys) == 0 && !r.traits().hasProperties
 		isGetter := c.receiver != nil && (isSize(c.name) || isAccessor || isDimension(c.name))
 		isTrait := o.kind == source.Fixed && c.Kids[0].Kind == syntax.Instance && len(keys) == 0
 		if isGetter || isTrait {
 			result.kind, result.isParameter = o.kind, o.isParameter
 		}
-		if isSize(c.name) && c.name != "sizes" && c.name != "shape" && (len(keys) > 0 || !r.frame.file.IsPython) {
+		if isSize(c.name) && c.name != "sizes" && c.name != "shape" && (len(keys) > 0 || !r.traits().hasProperties) {
 			result.class = integer
 		}
 	}
-	if callee, isKnown := c.callee.(*callable); isKnown && len(callee.functions) == 1 && !r.frame.file.IsPython {
+	if callee, isKnown := c.callee.(*callable); isKnown && len(callee.functions) == 1 && r.traits().isTyped {
 		return r.convert(result, r.typeOf(callee.functions[0].Signature().Result))
 	}
 	return result

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gpucfg/gpucfg/internal/formula"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
@@ -34,7 +33,7 @@ func (r *run) itemOfSpread(t *spreadTuple, at, count int, isNumbered bool) value
 // collection evaluates a tuple, a list, a dict or a braced initializer.
 func (r *run) collection(n *node) value {
 	isEntry := func(kid *node) bool { return isKeyword(kid) || (kid.Kind == syntax.Spread && kid.Text == "**") }
-	isEmptyDict := r.frame.file.IsPython && n.Text == "{" && len(n.Kids) == 0
+	isEmptyDict := r.traits().sharesObjects && n.Text == "{" && len(n.Kids) == 0
 	if isEmptyDict || slices.ContainsFunc(n.Kids, isEntry) {
 		return r.dictionary(r.arguments(n.Kids))
 	}
@@ -54,7 +53,7 @@ func (r *run) collection(n *node) value {
 		spread.after = items
 		return spread
 	}
-	if r.frame.file.IsPython && n.Text != "" {
+	if r.traits().sharesObjects && n.Text != "" {
 		return r.newList(&tuple{items: items})
 	}
 	return &tuple{items: items}
@@ -68,7 +67,7 @@ func (r *run) newList(t *tuple) *tuple {
 func (r *run) dictionary(entries []argument) *object {
 	o := r.opaque("dict")
 	o.isComplete, o.members = true, map[string]value{}
-	if r.frame.file.IsPython {
+	if r.traits().sharesObjects {
 		r.share(o.key)
 	}
 	for _, entry := range entries {
@@ -123,68 +122,4 @@ func spreadOut(v value, written *node) (all []argument) {
 		return all
 	}
 	return []argument{{value: v, written: written, isSpread: true}}
-}
-
-// comprehension lists every item that it may produce. It returns nil unless it runs over known lists.
-func (r *run) comprehension(n *node) value {
-	defer n.Walk(func(part *node) bool {
-		if part.Kind == syntax.Assign { // := binds its name outside the comprehension.
-			r.forgetTarget(part.Kids[0])
-		}
-		return true
-	})
-	outer := r.frame.scope
-	r.frame.scope = &scope{parent: outer}
-	defer func() { r.frame.scope = outer }()
-	made := &tuple{}
-	if !r.comprehend(made, n.Kids[0], n.Kids[1:]) {
-		return nil
-	}
-	return r.newList(made)
-}
-
-func (r *run) comprehend(made *tuple, item *node, clauses []*node) bool {
-	const mostItems = 4096
-	if len(clauses) == 0 {
-		made.items = append(made.items, r.value(item))
-		return len(made.items) < mostItems
-	}
-	clause := clauses[0]
-	if clause.Kind == syntax.Assume {
-		holds := r.condition(clause.Kids[0])
-		_, isKnown := holds.Constant()
-		made.mayLackItems = made.mayLackItems || !isKnown
-		return holds.Same(formula.Const(0)) || r.comprehend(made, item, clauses[1:])
-	}
-	over := possibleItems(r.value(clause.Kids[1]))
-	if over == nil {
-		r.assign(clause.Kids[0], r.opaque(clause.Kids[0].String()))
-		r.repeat(func() (again, last []exit) { // for its launches and its writes
-			r.comprehend(made, item, clauses[1:])
-			return []exit{{state: r.state}}, nil
-		})
-		return false
-	}
-	made.mayLackItems = made.mayLackItems || over.mayLackItems
-	for _, each := range over.items {
-		r.assign(clause.Kids[0], each)
-		if !r.hasFuel() || !r.comprehend(made, item, clauses[1:]) {
-			return false
-		}
-	}
-	return true
-}
-
-// possibleItems returns all that a list may hold, or nil.
-func possibleItems(v value) *tuple {
-	switch v := v.(type) {
-	case *tuple:
-		return v
-	case *either:
-		then, otherwise := possibleItems(v.then), possibleItems(v.otherwise)
-		if then != nil && otherwise != nil {
-			return &tuple{items: slices.Concat(then.items, otherwise.items), mayLackItems: true}
-		}
-	}
-	return nil
 }

@@ -16,7 +16,7 @@ func (r *run) notFollowed(c *invocation) value {
 		r.state.reach = left
 	}
 	result := r.resultOf(c)
-	if o, isObject := result.(*object); isObject && r.frame.file.IsPython {
+	if o, isObject := result.(*object); isObject && r.traits().sharesObjects {
 		r.mayHoldPartsOf(o, append(valuesOf(c.arguments), c.receiver))
 	}
 	return result
@@ -39,7 +39,7 @@ func neverReturns(c *invocation) bool {
 func (r *run) applyEffects(c *invocation) {
 	t := r.effectsOfCall(c)
 	kept := beyondCall
-	isMacro := looksConstant(c.name) && len(t.signatures) == 0 && !r.frame.file.IsPython
+	isMacro := looksConstant(c.name) && len(t.signatures) == 0 && r.traits().hasMacros
 	if t.isLibrary || isMacro {
 		kept = duringCall
 	}
@@ -75,7 +75,7 @@ func (r *run) effectsOfCall(c *invocation) callEffects {
 	if t.undeclared == reads && slices.ContainsFunc(c.arguments, isFunction) {
 		t.undeclared = copies // As map does, it hands the function the items of its other arguments.
 	}
-	if own, isOwn := c.callee.(*callable); isOwn && !r.frame.file.IsPython {
+	if own, isOwn := c.callee.(*callable); isOwn && r.traits().isTyped {
 		t.signatures = nil
 		for _, f := range own.functions {
 			t.signatures = append(t.signatures, f.Signature())
@@ -138,7 +138,7 @@ func (r *run) passReceiver(c *invocation) {
 		changed.key, changed.members, changed.isComplete = r.newKey(), nil, false
 		r.mayAlias(&changed, o)
 		r.put(owner.place, &changed)
-	case r.frame.file.IsPython:
+	case !r.traits().hasPointers:
 	default:
 		r.forgetIf(owner.place, r.affectsVerdict)
 		r.expose(owner.place, true) // The method may return a pointer into it.
@@ -157,7 +157,7 @@ func (r *run) escapeReferred(arguments []argument) {
 
 // passToKernel forgets what a kernel can write to through the pointers among its arguments.
 func (r *run) passToKernel(arguments []argument) {
-	if r.frame.file.IsPython {
+	if !r.traits().hasPointers {
 		return
 	}
 	var all reachable

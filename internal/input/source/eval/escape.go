@@ -70,7 +70,7 @@ func (r *run) collect(v value, into *reachable) {
 	case *callable:
 		if v.closure != nil {
 			into.lambdas = append(into.lambdas, v)
-		} else if r.frame.file.IsPython {
+		} else if r.traits().sharesObjects {
 			r.collect(v.receiver, into)
 		}
 	}
@@ -93,7 +93,7 @@ func (r *run) escapeAll(all reachable, kept retention) {
 		r.escapePlace(p, kept)
 	}
 	for _, lambda := range all.lambdas {
-		r.callBack(lambda, kept)
+		r.language().passLambda(lambda, kept)
 	}
 	r.forgetAliasesIf(all.aliasSets, r.affectsVerdict)
 	if kept == beyondCall {

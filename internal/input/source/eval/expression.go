@@ -2,11 +2,9 @@ package eval
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/formula"
-	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
@@ -15,7 +13,7 @@ func (r *run) value(n *node) value { return r.passed(r.locate(n), n) }
 
 // passed turns an array, or this, into a pointer, and returns any other value as it is.
 func (r *run) passed(l located, written *node) value {
-	if l.isPlace && isThis(written) && !r.frame.file.IsPython {
+	if l.isPlace && isThis(written) && r.traits().hasPointers {
 		return r.addressOf(l.place)
 	}
 	return r.decayed(l)
@@ -28,20 +26,10 @@ func (r *run) values(nodes []*node) (all []value) {
 	return all
 }
 
-// asksForAMD is true of Python's usual tests for a GPU to which CUDA's limits do not apply.
-func asksForAMD(n *node) bool {
-	if n.Kind == syntax.Call {
-		n = n.Kids[0]
-	}
-	name := plainName(n.LastName())
-	isTorchVersionHIP := name == "hip" && n.Kind == syntax.Member
-	return name == "iship" || name == "isrocm" || name == "isamd" || isTorchVersionHIP
-}
-
 func (r *run) evaluate(n *node) value {
 	switch n.Kind {
 	case syntax.Name, syntax.Scoped:
-		return r.name(n)
+		return r.language().nonLocal(n)
 	case syntax.Number:
 		if v, isValid := parseNumber(n.Text); isValid {
 			return v
@@ -56,24 +44,14 @@ func (r *run) evaluate(n *node) value {
 		return r.choice(n.Kids[0], n.Kids[1], n.Kids[2])
 	case syntax.Call:
 		return r.call(n, false)
-	case syntax.Instance:
-		return r.instanceOf(r.value(n.Kids[0]), n)
 	case syntax.Tuple:
 		return r.collection(n)
-	case syntax.Comprehension:
-		return r.comprehension(n)
 	case syntax.Lambda:
 		return r.lambda(n)
-	case syntax.Cast:
-		return r.cast(r.value(n.Kids[0]), n)
-	case syntax.SizeOf:
-		return r.sizeOf(n)
 	case syntax.Assign:
 		return r.assignment(n)
 	case syntax.Assume:
 		return r.assume(n, false)
-	case syntax.Chevron:
-		r.chevrons(n)
 	default:
 		r.runUnread(n.Kids)
 	}
@@ -91,16 +69,6 @@ func (r *run) runUnread(parts []*node) {
 	}
 }
 
-func (r *run) cast(v value, n *node) value {
-	if ref, isPointer := v.(reference); isPointer && n.Type.IsPointer && ref.path == "" {
-		of, isBuiltIn := r.namedType(n.Type.Name).(builtInType)
-		if isBuiltIn && value(of) != r.variables[ref.cell].of {
-			return reference{ref.somewhere()} // It sees the variable's bytes as something else.
-		}
-	}
-	return r.convertTo(v, n.Type, n.String())
-}
-
 // choice evaluates ?:. It simplifies p ? p->size : 0 to the size, which is an input either way.
 func (r *run) choice(condition, then, otherwise *node) value {
 	isOfMember := otherwise.Kind == syntax.Number && otherwise.Text == "0" &&
@@ -113,7 +81,7 @@ func (r *run) choice(condition, then, otherwise *node) value {
 	var a, b value
 	chosen := r.branch(r.condition(condition), func() value { a = r.value(then); return a },
 		func() value { b = r.value(otherwise); return b })
-	if n, isNumber := chosen.(number); isNumber && n.over == nil && !r.frame.file.IsPython {
+	if n, isNumber := chosen.(number); isNumber && n.over == nil && r.traits().isTyped {
 		return r.as(commonType(typeOfInteger(a), typeOfInteger(b)), n)
 	}
 	return chosen
@@ -121,15 +89,12 @@ func (r *run) choice(condition, then, otherwise *node) value {
 
 func (r *run) unary(n *node) value {
 	operand := n.Kids[0]
-	if n.Text == "&" {
-		return r.address(operand)
-	}
 	v := r.value(operand)
 	switch n.Text {
 	case "!":
 		return outcomeOf(not(r.truth(v)))
 	case "-", "~":
-		if result := r.inverted(n.Text, r.number(v)); result.of != nil {
+		if result := r.language().inverted(n.Text, r.number(v)); result.of != nil {
 			return result
 		}
 		return r.opaque("wrapped")
@@ -137,49 +102,12 @@ func (r *run) unary(n *node) value {
 	return v
 }
 
-// address evaluates &operand. For a function, or a value that is in no variable, it returns the value itself.
-func (r *run) address(operand *node) value {
-	if p, isVariable := r.variableAt(operand); isVariable && r.state.get(p.cell) == nil {
-		return r.addressOf(p) // To read it would give it a value on the paths that set none.
-	}
-	l := r.locate(operand)
-	switch {
-	case l.isPlace && isArray(l.value):
-		return r.decayed(l)
-	case l.isPlace:
-		return r.addressOf(l.place)
-	}
-	r.escapeSources(operand)
-	if _, isNumber := l.value.(number); isNumber {
-		return nil
-	}
-	return l.value
-}
-
 func (r *run) binary(n *node) value {
 	a := r.value(n.Kids[0])
 	if slices.Contains([]string{"&&", "and", "||", "or"}, n.Text) {
 		return r.logical(n, a)
 	}
-	b := r.locate(n.Kids[1])
-	isEntry := n.Kids[0].Kind == syntax.Index && n.Kids[0].Kids[1].Kind == syntax.String && !r.frame.file.IsPython
-	mayExtract := n.Text == ">>" && (isEntry || r.mayBeStream(a))
-	if mayExtract && b.isPlace && !r.variables[b.place.cell].isConst {
-		r.forget(b.place)
-		return nil
-	}
-	return r.operate(n.Text, a, r.decayed(b), n)
-}
-
-// mayBeStream is true of a value that is not known to be a number, so that >> may read from it.
-func (r *run) mayBeStream(v value) bool {
-	switch v := v.(type) {
-	case *object:
-		return v.class == anything && !looksConstant(v.text) && !r.frame.file.IsPython
-	case *tuple:
-		return !r.frame.file.IsPython
-	}
-	return false
+	return r.operate(n.Text, a, r.value(n.Kids[1]), n)
 }
 
 // secondOperand evaluates the right side of && or ||, whose writes happen only if it is reached.
@@ -202,7 +130,7 @@ func (r *run) secondOperand(n *node, isReached expr) (v value) {
 func (r *run) logical(n *node, a value) value {
 	first, isAnd := r.truth(a), n.Text == "&&" || n.Text == "and"
 	if known, isKnown := first.Constant(); isKnown && (known.Sign() == 0) == isAnd {
-		if r.frame.file.IsPython {
+		if n.Text == "and" || n.Text == "or" {
 			return a
 		}
 		return truthOf(!isAnd)
@@ -245,7 +173,7 @@ func (r *run) operate(operator string, a, b value, written *node) value {
 			return pointer
 		}
 		left, right := r.number(a), r.number(b)
-		result = r.compute(operator, left, right)
+		result = r.language().compute(operator, left, right)
 		result.hasSum = operator == "+" || operator == "-" || left.hasSum || right.hasSum
 		if result.floor != nil {
 			result.floor.mayBePadded = left.hasSum
@@ -270,7 +198,7 @@ func (r *run) movedPointer(operator string, a, b value) value {
 		return reference{ref.moved(b)}
 	case isPointer:
 		return reference{ref.moved(negate(r.integer(b)))}
-	case r.isShared(a) && !r.frame.file.IsPython:
+	case r.isShared(a) && r.traits().hasPointers:
 		moved := r.opaque("pointer")
 		r.mayAlias(moved, a)
 		return moved
@@ -298,131 +226,4 @@ func (r *run) concatenate(operator string, a, b value) (_ value, areLists bool) 
 		return r.newList(joined), true
 	}
 	return joined, true
-}
-
-func (r *run) asObject(v value, written string) *object {
-	switch v := v.(type) {
-	case *object:
-		return v
-	case *either:
-		return v.asWhole
-	case module:
-		return v.asObject()
-	}
-	return r.opaque(written)
-}
-
-func (m module) asObject() *object { return &object{key: m.name, text: m.name, kind: source.Fixed} }
-
-// isSize is true of the members and methods through which tensors and containers give their extents.
-func isSize(name string) bool {
-	return slices.Contains([]string{"shape", "size", "sizes", "numel", "nelement", "length", "len", "rows", "cols"}, name)
-}
-
-// part returns an unknown member, item or property of an object.
-func (o *object) part(suffix, name string) *object {
-	p := &object{key: o.key + suffix, text: o.text + suffix, kind: o.kind, isParameter: o.isParameter}
-	isNamedFigure := o.kind == source.Count || (o.kind == source.Knob && o.class != shape)
-	switch {
-	case o.text == "":
-		p.text = name
-	case isSize(name):
-		p.kind = source.Count
-	case name != "" && isNamedFigure:
-		p.kind = kindByName(name)
-	}
-	if o.class == shape {
-		p.class, p.typed = integer, cUnsigned
-	}
-	return p
-}
-
-func (r *run) member(owner value, name string) value {
-	switch owner := r.pointee(owner).(type) {
-	case module:
-		return r.attribute(owner, name)
-	case *recordType:
-		return r.staticMember(owner, name)
-	case *callable:
-		return r.opaque(owner.name + "." + name)
-	case number:
-		if name == "value" { // of an integral_constant
-			return owner
-		}
-	case *either:
-		then, isThenObject := owner.then.(*object)
-		if isThenObject && then.members != nil {
-			return r.join(owner.condition, r.member(then, name), r.member(owner.otherwise, name), name)
-		}
-	}
-	o := r.asObject(r.pointee(owner), "value")
-	if v := o.members[name]; v != nil {
-		return v
-	}
-	part := o.part("."+name, name)
-	if o.record == nil {
-		return r.convert(part, r.typeOfAnyField(name))
-	}
-	if method := r.method(o, name); method != nil {
-		return method
-	}
-	if d := o.record.field(name); d != nil && d.IsChanged == nil && len(d.Variable().Kids) > 0 {
-		return r.staticMember(o.record, name)
-	}
-	return r.asField(o.record, name, part)
-}
-
-// item returns owner[index]. count is how many items the owner is known to have, or 0.
-func (r *run) item(owner, index value, count int) value {
-	at, isNumbered := constantOf(index)
-	switch owner := owner.(type) {
-	case reference:
-		return r.itemOf(located{value: owner}, index).value
-	case *tuple:
-		return r.itemOfTuple(owner, index)
-	case *spreadTuple:
-		return r.itemOfSpread(owner, int(at), count, isNumbered)
-	case *either:
-		if _, isTuple := owner.then.(*tuple); isTuple {
-			return r.join(owner.condition, r.item(owner.then, index, count), r.item(owner.otherwise, index, count), "item")
-		}
-	}
-	if name, isNamed := index.(text); isNamed {
-		return r.member(owner, string(name))
-	}
-	o := r.asObject(owner, "value")
-	if !isNumbered {
-		part := o.part("["+r.keyOf(index)+"]", "")
-		part.text = o.text + "[...]"
-		mayBeContainer := r.frame.file.IsPython && !isShape(o)
-		if o.members != nil || mayBeContainer {
-			return r.drawnFrom(o, r.opaque(part.text))
-		}
-		return part
-	}
-	if v := o.members[strconv.FormatInt(at, 10)]; v != nil {
-		return v
-	}
-	item := o.part("["+strconv.FormatInt(at, 10)+"]", "")
-	if o.members == nil {
-		r.uniteWith(item, o)
-	}
-	return item
-}
-
-func isShape(o *object) bool { return strings.HasSuffix(o.key, ".shape") }
-
-func (r *run) itemOfTuple(t *tuple, index value) value {
-	at, isNumbered := constantOf(index)
-	if at < 0 && r.frame.file.IsPython {
-		at += int64(len(t.items))
-	}
-	if isNumbered && !t.mayLackItems && at >= 0 && at < int64(len(t.items)) {
-		return t.items[at]
-	}
-	_, isNumber := index.(number)
-	if (isNumber || r.summaries.depth == ForAdvice) && !isNumbered {
-		return r.anyItem(t, "item")
-	}
-	return r.drawnFrom(t, r.opaque("item"))
 }

@@ -45,21 +45,6 @@ func (l *summaries) mayLaunch(p *project.Project, f *syntax.Function) bool {
 	return f.File.IsPython && mayLaunchInPython(p, f)
 }
 
-func mayLaunchInPython(p *project.Project, f *syntax.Function) bool {
-	for i := 1; i < len(f.Tokens); i++ {
-		before, t := &f.Tokens[i-1], &f.Tokens[i]
-		callsSubscript := before.Is("]") && t.Is("(")
-		namesBlock := before.Is("block") && t.Is("=")
-		if callsSubscript || namesBlock {
-			return true
-		}
-		if before.Is("[") && (t.Is("(") || t.Is("grid")) && p.Mentions(f.File, "triton") {
-			return true // It may be called later.
-		}
-	}
-	return p.Mentions(f.File, "cupy") || p.Mentions(f.File, "numba")
-}
-
 type finder struct {
 	ctx     context.Context
 	project *project.Project

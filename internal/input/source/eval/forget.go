@@ -131,7 +131,7 @@ func (r *run) withoutStaleMembers(o *object, name string, isStale staleness) *ob
 	changes := map[string]value{}
 	for _, member := range slices.Sorted(maps.Keys(o.members)) {
 		r.steps++
-		isShapeOfTensor := member == "shape" && r.frame.file.IsPython && !o.isComplete
+		isShapeOfTensor := member == "shape" && r.traits().hasProperties && !o.isComplete
 		if isShapeOfTensor || member == rawKernelName {
 			continue
 		}

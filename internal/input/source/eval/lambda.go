@@ -18,8 +18,8 @@ func (r *run) lambda(n *node) value {
 	if r.isInRoot() {
 		r.uncalled = append(r.uncalled, madeLambda{c, r.fork()})
 	}
-	if r.frame.file.IsPython && len(f.Signature().Decorators) > 0 {
-		r.callBack(c, beyondCall)
+	if len(f.Signature().Decorators) > 0 {
+		r.language().passLambda(c, beyondCall)
 	}
 	return c
 }
@@ -31,7 +31,7 @@ func (r *run) captured(f *syntax.Function) *scope {
 	r.frame.scope = own
 	defer func() { r.frame.scope = around }()
 	for _, capture := range f.Captures {
-		r.declaration(capture)
+		r.execute(capture)
 	}
 	if !f.CopiesTheRest {
 		return own
@@ -50,20 +50,7 @@ func (r *run) captured(f *syntax.Function) *scope {
 	return own
 }
 
-// callBack runs a lambda that unknown code may call, any number of times and with any arguments.
-func (r *run) callBack(c *callable, kept retention) {
-	if !r.frame.file.IsPython {
-		r.runAsCallback(c, kept)
-		return
-	}
-	// In Python it may read what is only set later, so its launches are left to runUncalled.
-	if _, isKernel := r.formOfKernel(c); !isKernel {
-		launches, uncalled := len(r.found), slices.Clone(r.uncalled)
-		r.runAsCallback(c, duringCall)
-		r.found, r.uncalled = r.found[:launches], uncalled
-	}
-}
-
+// runAsCallback runs a lambda that unknown code may call, any number of times and with any arguments.
 func (r *run) runAsCallback(c *callable, kept retention) {
 	f := c.functions[0]
 	if slices.Contains(r.calledBack, f) || r.isRunning(f) || !r.enter() {

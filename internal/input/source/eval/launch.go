@@ -58,17 +58,6 @@ type siteKey struct {
 	at       diag.Position
 }
 
-// optIn is a call that raises a kernel's limit of dynamic shared memory.
-type optIn struct {
-	// kernel is empty if it could be any.
-	kernel string
-	file   *syntax.File
-	// instance, bytes and path mean something only within its run.
-	instance string
-	bytes    expr
-	path     []step
-}
-
 // outcome is what the run of one function found.
 type outcome struct {
 	found  []*found
@@ -123,7 +112,7 @@ func (r *run) record(s launchCall) {
 	for axis := range grid {
 		l.Grid[axis], l.Block[axis] = r.figure(grid[axis]), r.figure(block[axis])
 	}
-	if r.frame.file.IsPython && hasFraction(s.grid) {
+	if !r.traits().isTyped && hasFraction(s.grid) {
 		l.Grid, l.Obstacle = [3]expr{}, "a side is a float, as / gives, and a launch needs integers; use //"
 	}
 	for _, side := range s.cluster {
@@ -148,7 +137,7 @@ func (r *run) record(s launchCall) {
 		l.Arguments = append(l.Arguments, r.argumentOf(a.value))
 	}
 	if r.summaries.depth == ForAdvice {
-		r.describeCall(l, s, kernel)
+		cpp{r}.describeCall(l, s, kernel)
 	}
 	if kernel == nil || !strides(kernel) {
 		l.Floors = floorsOf(grid, l, s.isTile)
@@ -222,7 +211,7 @@ func (r *run) placed(s launchCall) *found {
 
 func (r *run) forwardingOf(s launchCall) forwarding {
 	isParameter := func(v value) bool {
-		if t, isTuple := v.(*tuple); isTuple && len(t.items) > 0 && !r.frame.file.IsPython {
+		if t, isTuple := v.(*tuple); isTuple && len(t.items) > 0 && !r.traits().hasSequences {
 			v = t.items[0]
 		}
 		if n, isNumber := v.(number); isNumber {
@@ -346,4 +335,14 @@ func isMultiple(unit, side expr) bool {
 	spelling, operands := unit.Parts()
 	isProduct := spelling == "*" && slices.ContainsFunc(operands, func(e expr) bool { return isMultiple(e, side) })
 	return isProduct || unit.Same(side)
+}
+
+// unwrapNumbers takes NumPy's int32(n) and the like for what they hold.
+func (r *run) unwrapNumbers(l *source.Launch, arguments []argument) {
+	for position, a := range arguments[:len(l.Arguments)] {
+		isWrapped := a.written != nil && a.written.Kind == syntax.Call && len(a.written.Kids) == 2
+		if isWrapped && slices.Contains([]string{"int32", "int64", "uint32", "uint64"}, a.written.Kids[0].LastName()) {
+			l.Arguments[position] = r.integer(r.value(a.written.Kids[1])).of
+		}
+	}
 }

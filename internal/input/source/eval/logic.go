@@ -68,7 +68,7 @@ func choose(condition, then, otherwise expr) expr {
 func (r *run) truth(v value) expr {
 	switch v := v.(type) {
 	case text:
-		return truthOf(v != "" || !r.frame.file.IsPython).of
+		return truthOf(v != "" || r.traits().hasPointers).of
 	case *callable, reference:
 		return one
 	case *either:
@@ -114,7 +114,7 @@ func (r *run) equal(a, b value, written string) expr {
 	case isAText || isBText || isBTuple:
 		return r.flag(r.keyOf(a)+"=="+r.keyOf(b), written)
 	}
-	return r.bounded(r.compute("==", r.number(a), r.number(b)), written).of
+	return r.bounded(r.language().compute("==", r.number(a), r.number(b)), written).of
 }
 
 // isAmong is Python's a in b.

@@ -105,7 +105,7 @@ func (r *run) forgetChanged(start []value, ends []exit, cellsInScope int) (chang
 	before := state{cells: start}
 	r.steps += len(r.variables) * len(ends) / cellsPerStep
 	for cell := range r.variables {
-		isInScope := cell < cellsInScope || r.frame.file.IsPython || r.variables[cell].outside != nil
+		isInScope := cell < cellsInScope || !r.traits().hasBlocks || r.variables[cell].outside != nil
 		var values []value
 		for _, end := range ends {
 			if v := end.state.get(cell); isInScope && v != before.get(cell) {

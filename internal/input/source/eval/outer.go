@@ -15,7 +15,7 @@ type outerVariable struct {
 
 // isOuterName is true of what can name such a variable: a name, or this->name where this is not known.
 func (r *run) isOuterName(n *node) bool {
-	if n.Kind == syntax.Member && isThis(n.Kids[0]) && !r.frame.file.IsPython {
+	if n.Kind == syntax.Member && isThis(n.Kids[0]) && r.traits().hasPointers {
 		_, isKnown := r.frame.scope.find("this")
 		return !isKnown
 	}
@@ -78,22 +78,6 @@ func isPrivate(d *syntax.Declaration) bool {
 	}
 	// That is a static global or a member of an object, but not a plain global or a static member.
 	return d.File.IsPython || isStatic(d) == (d.Owner == nil)
-}
-
-// isSharedByModule reports whether a value that the top of a Python module assigns may be changed by its functions.
-func (r *run) isSharedByModule(name *node, v value) bool {
-	f := r.frame.function
-	if f == nil || f.Name != "" || r.frame.host != nil || r.frame.parent != nil || r.frame.scope.parent != nil {
-		return false
-	}
-	d := r.declarationOf(name)
-	switch {
-	case d == nil || d.IsChanged == nil:
-		return false
-	case d.IsChanged():
-		return true
-	}
-	return r.isShared(v) && r.hasWriter(d, true, f)
 }
 
 // hasWriter reports whether any function but one may change a global or a member.

@@ -135,39 +135,19 @@ func (r *run) locate(n *node) (l located) {
 }
 
 func (r *run) locateAny(n *node) located {
-	if r.frame.file.IsPython && asksForAMD(n) {
-		return located{value: none{}}
+	if l, isOwn := r.language().ownExpression(n); isOwn {
+		return l
 	}
 	if p, isVariable := r.variableAt(n); isVariable {
 		return r.locatedAt(p)
 	}
-	switch {
-	case n.Kind == syntax.Member:
+	switch n.Kind {
+	case syntax.Member:
 		return r.memberOf(r.locate(n.Kids[0]), n)
-	case n.Kind == syntax.Index:
-		owner, index := r.locate(n.Kids[0]), r.value(n.Kids[1])
-		if form, isKernel := r.formOfKernel(owner.value); isKernel {
-			return located{value: configured{kernel: owner.value, figures: index, form: form, written: n.Kids[0]}}
-		}
-		return r.itemOf(owner, index)
-	case n.Kind == syntax.Unary && n.Text == "*":
-		return r.dereference(r.locate(n.Kids[0]), n.Kids[0])
-	case !r.frame.file.IsPython && isSamePlace(n):
-		return r.locate(n.Kids[len(n.Kids)-1])
+	case syntax.Index:
+		return r.itemOf(r.locate(n.Kids[0]), r.value(n.Kids[1]))
 	}
 	return located{value: r.evaluate(n)}
-}
-
-// isSamePlace is true of std::move(x), std::forward<T>(x) and a cast to a reference.
-func isSamePlace(n *node) bool {
-	if n.Kind == syntax.Cast {
-		return n.Type.IsReference
-	}
-	if n.Kind != syntax.Call || len(n.Kids) != 2 || n.Kids[0].Kind == syntax.Member {
-		return false
-	}
-	name := n.Kids[0].LastName()
-	return name == "move" || name == "forward"
 }
 
 // variableAt finds the variable that an expression names: a local, a member of this, or one outside functions.
@@ -273,12 +253,12 @@ func (r *run) itemOf(owner located, index value) located {
 	l := located{r.item(owner.value, index, 0), owner.place.somewhere(), owner.isPlace}
 	at, isNumbered := constantOf(index)
 	list, isList := owner.value.(*tuple)
-	if isList && at < 0 && r.frame.file.IsPython {
+	if isList && at < 0 && r.traits().hasSequences {
 		at += int64(len(list.items))
 	}
 	if key, isNamed := index.(text); isNamed {
 		l.place = owner.place.part(selector{byMember, string(key)})
-	} else if isNumbered && (isList || !r.frame.file.IsPython) {
+	} else if isNumbered && (isList || !r.traits().hasSequences) {
 		l.place = owner.place.part(itemSelector(at))
 	}
 	return l

@@ -218,7 +218,7 @@ func (r *run) declareFree(parameters []syntax.Parameter) {
 			o.class = integer
 		}
 		if parameter.Type != nil && parameter.Type.IsPointer {
-			o.record, _ = r.namedType(parameter.Type.Name).(*recordType)
+			o.record, _ = r.language().namedType(parameter.Type.Name).(*recordType)
 		}
 		r.declare(r.variableOf(parameter.Name, parameter.Type), r.convert(o, of))
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // describeInstance spells the instances of a kernel that a launch may stand for.
-func (r *run) describeInstance(l *source.Launch, c *callable, written *node, kernel *syntax.Function) {
+func (r cpp) describeInstance(l *source.Launch, c *callable, written *node, kernel *syntax.Function) {
 	const mostInstances = 8
 	parameters := kernel.Signature().Templates
 	lists := [][]string{nil}
@@ -68,7 +68,7 @@ func withEach(lists [][]string, choices []string) (longer [][]string) {
 
 var usualFloats = []string{"float", "double"}
 
-func (r *run) typeChoices(k *source.Callee, parameter syntax.Parameter, given value, spelled *node) []string {
+func (r cpp) typeChoices(k *source.Callee, parameter syntax.Parameter, given value, spelled *node) []string {
 	_, isUnknown := given.(*object)
 	if spelled != nil && !r.mentionsVariable(spelled) {
 		// A dispatch macro declares names such as scalar_t.
@@ -87,7 +87,7 @@ func (r *run) typeChoices(k *source.Callee, parameter syntax.Parameter, given va
 	return usualFloats
 }
 
-func (r *run) mentionsVariable(n *node) (mentions bool) {
+func (r cpp) mentionsVariable(n *node) (mentions bool) {
 	n.Walk(func(part *node) bool {
 		mentions = mentions || (part.Kind == syntax.Name && r.isVariable(part))
 		return !mentions
@@ -111,7 +111,7 @@ func nameOfType(of value) string {
 	return templateText(of)
 }
 
-func (r *run) numberChoices(parameter syntax.Parameter, number expr) (choices []string) {
+func (r cpp) numberChoices(parameter syntax.Parameter, number expr) (choices []string) {
 	values, areKnown := leavesOf(number)
 	of := parameter.Type.Name
 	switch in := r.inputs[number.Variable()]; {

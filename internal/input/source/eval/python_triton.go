@@ -15,7 +15,7 @@ import (
 const defaultWarps = 4
 
 // tritonConfig is triton.Config({...}, num_warps=...), as one dict.
-func (r *run) tritonConfig(c *invocation) value {
+func (r python) tritonConfig(c *invocation) value {
 	constants, isKnown := c.at(0, "kwargs").(*object)
 	if t, isList := c.at(0, "kwargs").(*tuple); isList && len(t.items) == 0 {
 		constants, isKnown = r.dictionary(nil), true
@@ -26,7 +26,7 @@ func (r *run) tritonConfig(c *invocation) value {
 	return constants.with("num_warps", cmp.Or(c.at(1, "num_warps"), value(constant(defaultWarps))))
 }
 
-func (r *run) readTriton(s *launchCall, k configured, c *invocation) {
+func (r python) readTriton(s *launchCall, k configured, c *invocation) {
 	meta := &object{key: r.newKey(), kind: source.Fixed, members: map[string]value{}}
 	if kernel, isKnown := k.kernel.(*callable); isKnown {
 		f := kernel.functions[0]
@@ -56,7 +56,7 @@ func (r *run) readTriton(s *launchCall, k configured, c *invocation) {
 }
 
 // isTileOf reports whether a formula is the value of one of a Triton kernel's tile sizes.
-func (r *run) isTileOf(meta *object, unit expr) bool {
+func (r python) isTileOf(meta *object, unit expr) bool {
 	for name, v := range meta.members {
 		n, isNumber := v.(number)
 		isSameNumber := isNumber && n.of.Same(unit)
@@ -71,7 +71,7 @@ func (r *run) isTileOf(meta *object, unit expr) bool {
 // heuristic computes one of a kernel's constants from its arguments.
 type heuristic struct{ *callable }
 
-func (r *run) applyHeuristics(meta *object, c *invocation) {
+func (r python) applyHeuristics(meta *object, c *invocation) {
 	rules := map[string]heuristic{}
 	for name, v := range meta.members {
 		if rule, isRule := v.(heuristic); isRule {
@@ -86,7 +86,7 @@ func (r *run) applyHeuristics(meta *object, c *invocation) {
 }
 
 // callWithMeta runs a lambda such as "lambda meta: ...". It returns nil if that cannot be followed.
-func (r *run) callWithMeta(f *callable, meta *object, c *invocation) value {
+func (r python) callWithMeta(f *callable, meta *object, c *invocation) value {
 	v, _ := r.follow(f, &invocation{node: c.node, arguments: []argument{{value: meta}}})
 	return v
 }
@@ -98,7 +98,7 @@ func isTileName(name string) bool {
 	return isAbbreviated || hasAny(upper, "BLOCK", "TILE")
 }
 
-func (r *run) tritonGrid(grid value, meta *object, c *invocation) value {
+func (r python) tritonGrid(grid value, meta *object, c *invocation) value {
 	switch grid := grid.(type) {
 	case *callable:
 		return r.callWithMeta(grid, meta, c)
@@ -109,7 +109,7 @@ func (r *run) tritonGrid(grid value, meta *object, c *invocation) value {
 }
 
 // tuned returns the constants that a kernel's decorators choose.
-func (r *run) tuned(f *syntax.Function) map[string]value {
+func (r python) tuned(f *syntax.Function) map[string]value {
 	if known, isKnown := r.tunings[f]; isKnown {
 		return known
 	}
@@ -139,7 +139,7 @@ func (r *run) tuned(f *syntax.Function) map[string]value {
 }
 
 // autotune makes an input of each constant in a kernel's configs. In chosen, nil means unknown.
-func (r *run) autotune(kernel *syntax.Function, c *invocation, chosen map[string]value) {
+func (r python) autotune(kernel *syntax.Function, c *invocation, chosen map[string]value) {
 	chosen["num_warps"] = nil
 	configs := possibleItems(cmp.Or(c.at(-1, "configs"), c.at(0, "")))
 	if configs == nil {
@@ -167,7 +167,7 @@ func (r *run) autotune(kernel *syntax.Function, c *invocation, chosen map[string
 }
 
 // runnable drops the configs with too many threads for a block, as the autotuner does, unless none would be left.
-func (r *run) runnable(configs []value) []value {
+func (r python) runnable(configs []value) []value {
 	const mostWarps = 32
 	kept := slices.DeleteFunc(slices.Clone(configs), func(config value) bool {
 		o, isObject := config.(*object)

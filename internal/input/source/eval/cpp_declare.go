@@ -6,22 +6,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
-// describe copies the qualifiers of a variable's type.
-func (v *variable) describe(written *syntax.Type) {
-	if written != nil {
-		v.isConst = written.IsConst && !written.IsPointer && !written.IsVolatile
-		v.isArray, v.isPointer, v.isVolatile = written.IsArray, written.IsPointer, written.IsVolatile
-	}
-}
-
-func (r *run) variableOf(name string, written *syntax.Type) variable {
-	v := variable{name: name, of: r.converting(r.typeOf(written))}
-	v.isOfUnknownType = v.of == nil && isNamed(written)
-	v.describe(written)
-	return v
-}
-
-func (r *run) declaration(n *node) {
+func (r cpp) declaration(n *node) {
 	v := r.variableOf(n.Text, n.Type)
 	var initial value
 	switch {
@@ -29,9 +14,6 @@ func (r *run) declaration(n *node) {
 		initial = asArray(r.opaque(n.Text))
 	case len(n.Kids) == 0:
 		initial = r.blank(v.of)
-	case r.frame.file.IsPython:
-		r.declareOuter(n)
-		return
 	case n.Type != nil && (n.Type.IsReference || isWritableReference(n.Type)):
 		r.declareReference(v, n)
 		return
@@ -50,7 +32,7 @@ func (r *run) declaration(n *node) {
 }
 
 // mayBeOfEarlierCall reports whether a static variable may have been changed, or set from other arguments.
-func (r *run) mayBeOfEarlierCall(n *node, initial value) bool {
+func (r cpp) mayBeOfEarlierCall(n *node, initial value) bool {
 	if !n.Type.IsConst && r.mayChangeHere(n.Text, initial) {
 		return true
 	}
@@ -64,18 +46,7 @@ func (r *run) mayBeOfEarlierCall(n *node, initial value) bool {
 	return readsParameter
 }
 
-// declareOuter is Python's nonlocal and global.
-func (r *run) declareOuter(n *node) {
-	p, isVariable := r.frame.scope.find(n.Text)
-	if n.Type.IsStatic {
-		p, isVariable = r.outerFor(n.Kids[0])
-	}
-	if isVariable {
-		r.bind(n.Text, p)
-	}
-}
-
-func (r *run) declareReference(v variable, n *node) {
+func (r cpp) declareReference(v variable, n *node) {
 	written := n.Kids[0]
 	if written.Kind == syntax.Tuple && len(written.Kids) == 1 {
 		written = written.Kids[0]
@@ -94,18 +65,7 @@ func (r *run) declareReference(v variable, n *node) {
 	}
 }
 
-// bindTyped makes a name a reference to a place. An unknown value there takes the reference's type.
-func (r *run) bindTyped(v variable, target located) {
-	r.bind(v.name, target.place)
-	r.noteName(target.value, v.name)
-	if o, isObject := target.value.(*object); isObject && o.members == nil && target.place.path != "" {
-		if typed, isStillObject := r.convert(o, v.of).(*object); isStillObject && typed != o {
-			r.put(target.place, typed)
-		}
-	}
-}
-
-func (r *run) initialOf(n *node, v variable) value {
+func (r cpp) initialOf(n *node, v variable) value {
 	written := n.Kids[0]
 	isList := written.Kind == syntax.Tuple && !slices.ContainsFunc(written.Kids, isKeyword)
 	record, isRecord := v.of.(*recordType)
@@ -118,15 +78,13 @@ func (r *run) initialOf(n *node, v variable) value {
 	return r.convertTo(r.value(written), n.Type, n.Text)
 }
 
-func isKeyword(n *node) bool { return n.Kind == syntax.Keyword }
-
 // constructorCall rewrites the declaration T x(a, b) as the call T(a, b).
 func constructorCall(n *node) *node {
 	return syntax.New(syntax.Call, "", append([]*node{n.Type.Name}, n.Kids[0].Kids...)...)
 }
 
 // constructUnknown builds a value of a type that the project does not define: a container, a thread, a CUDA struct.
-func (r *run) constructUnknown(n *node) value {
+func (r cpp) constructUnknown(n *node) value {
 	call, name := constructorCall(n), n.Type.Name.LastName()
 	c := &invocation{node: call, name: name, arguments: r.arguments(call.Kids[1:]), isDiscarded: true}
 	if config := r.listedConfig(name, valuesOf(c.arguments)); config != nil {
@@ -148,18 +106,4 @@ func (r *run) constructUnknown(n *node) value {
 		return items
 	}
 	return r.opaque(n.Text) // They may be a count and a value, not its items.
-}
-
-func asArray(v value) value {
-	switch v := v.(type) {
-	case *tuple:
-		array := *v
-		array.isArray = true
-		return &array
-	case *object:
-		array := *v
-		array.isArray = true
-		return &array
-	}
-	return v
 }

@@ -70,19 +70,3 @@ func isChangeOfContainer(method string) bool {
 		"fill", "view", "reshape",
 	}, method)
 }
-
-func isPureInPython(builtIn string) bool {
-	return slices.Contains([]string{
-		"abs", "all", "any", "bool", "dict", "enumerate", "filter", "float", "getattr", "hasattr", "int", "isinstance",
-		"len", "list", "map", "max", "min", "print", "range", "repr", "reversed", "set", "sorted", "str", "sum", "tuple",
-		"type", "zip",
-	}, builtIn)
-}
-
-func isPureMethodOfPython(method string) bool {
-	return isSize(method) || slices.Contains([]string{
-		"copy", "count", "format", "get", "index", "items", "keys", "values", // of containers and strings
-		"debug", "info", "warning", "error", // of loggers
-		"stride", "view", "reshape", // of tensors
-	}, method)
-}

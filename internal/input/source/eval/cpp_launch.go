@@ -53,7 +53,7 @@ func IsBuiltIn(name string) bool {
 	return isOfCUDA || name == "HIP_KERNEL_NAME"
 }
 
-func (r *run) chevrons(n *node) {
+func (r cpp) chevrons(n *node) {
 	kernel, figures := r.value(n.Kids[0]), r.values(n.Kids[1].Kids)
 	if len(figures) < 2 {
 		figures = []value{nil, nil}
@@ -67,11 +67,7 @@ func (r *run) chevrons(n *node) {
 	r.record(s)
 }
 
-// launches reports whether a call is a launch, or sets one up, and records it.
-func (r *run) launches(c *invocation) bool {
-	if r.frame.file.IsPython {
-		return r.launchesInPython(c)
-	}
+func (r cpp) launches(c *invocation) bool {
 	known, isKnown := apis[c.name]
 	fewest := 3
 	if known.layout == configAndKernel {
@@ -121,7 +117,7 @@ func (r *run) launches(c *invocation) bool {
 func orZero(v value) value { return cmp.Or(v, value(constant(0))) }
 
 // pointedArguments reads an array of the addresses of a kernel's arguments.
-func (r *run) pointedArguments(array value) (all []argument) {
+func (r cpp) pointedArguments(array value) (all []argument) {
 	if ref, isPointer := array.(reference); isPointer {
 		array = r.load(ref.extent())
 	}
@@ -131,51 +127,4 @@ func (r *run) pointedArguments(array value) (all []argument) {
 		}
 	}
 	return all
-}
-
-func (r *run) noteOptIn(c *invocation) {
-	if attribute := r.asObject(c.at(1, ""), ""); !hasAny(plainName(attribute.text), "maxdynamicshared") {
-		return
-	}
-	kernel := c.arguments[0]
-	seen := optIn{file: r.frame.file, instance: r.instanceKey(kernel.value), bytes: r.figure(c.at(2, "")), path: r.state.path}
-	if o, isObject := kernel.value.(*object); isObject && o.isParameter {
-		r.role = max(r.role, optsIn)
-	} else {
-		seen.kernel = kernelName(kernel.value, kernel.written)
-	}
-	r.optIns = append(r.optIns, seen)
-}
-
-// instanceKey is the same for values that are surely one kernel.
-func (r *run) instanceKey(kernel value) string {
-	c, isKnown := kernel.(*callable)
-	if !isKnown {
-		return r.keyOf(kernel)
-	}
-	key := c.name
-	for _, v := range c.templates {
-		key += "," + r.keyOf(v)
-	}
-	return key
-}
-
-// coveringOptIn returns the bytes of an earlier opt-in that surely ran if this launch needs it, or nil.
-func (r *run) coveringOptIn(kernel value, needed expr) expr {
-	const surelyAllowed = 48 << 10
-	isSettled := func(s step) bool {
-		spelling, operands := s.holds.Parts()
-		if (spelling == ">" || spelling == ">=") && needed != nil && operands[0].Same(needed) {
-			threshold, isConstant := operands[1].Small()
-			return isConstant && threshold <= surelyAllowed
-		}
-		return !s.isBranch || slices.Contains(r.state.path, s)
-	}
-	key := r.instanceKey(kernel)
-	for _, o := range slices.Backward(r.optIns) {
-		if o.instance == key && !slices.ContainsFunc(o.path, func(s step) bool { return !isSettled(s) }) {
-			return o.bytes
-		}
-	}
-	return nil
 }

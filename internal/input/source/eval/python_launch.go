@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/input/source"
+	"github.com/gpucfg/gpucfg/internal/input/source/project"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
 // formOfKernel knows a kernel by its decorator.
-func (r *run) formOfKernel(v value) (_ source.Form, isKernel bool) {
+func (r python) formOfKernel(v value) (_ source.Form, isKernel bool) {
 	if e, isEither := v.(*either); isEither {
 		return r.formOfKernel(e.then)
 	}
 	c, isCallable := v.(*callable)
-	if !isCallable || !r.frame.file.IsPython {
+	if !isCallable {
 		return "", false
 	}
 	for _, decorator := range c.functions[0].Signature().Decorators {
@@ -36,7 +37,7 @@ func (r *run) formOfKernel(v value) (_ source.Form, isKernel bool) {
 	return "", false
 }
 
-func (r *run) launchesInPython(c *invocation) bool {
+func (r python) launches(c *invocation) bool {
 	s := launchCall{at: c.At, kernel: c.callee, written: c.Kids[0], smem: constant(0)}
 	k, isConfigured := c.callee.(configured)
 	if !isConfigured && c.Kids[0].Kind == syntax.Index {
@@ -79,7 +80,7 @@ func (r *run) launchesInPython(c *invocation) bool {
 
 // mayOptInInPython reports whether any code raises a shared memory limit. It searches the whole project and its
 // imports, as a kernel is often set up in one module and launched in another.
-func (r *run) mayOptInInPython() bool {
+func (r python) mayOptInInPython() bool {
 	words := []string{"max_dynamic_shared_size_bytes", "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES"}
 	optsIn := func(f *syntax.Function) bool {
 		return f.Mentions(func(word string) bool { return slices.Contains(words, word) })
@@ -93,7 +94,7 @@ func (r *run) mayOptInInPython() bool {
 }
 
 // unknownKernel guesses from the subscript and the names whether k[grid] is a launch, where k was not found.
-func (r *run) unknownKernel(subscripted *node) (k configured, isKernel bool) {
+func (r python) unknownKernel(subscripted *node) (k configured, isKernel bool) {
 	written, index := subscripted.Kids[0], subscripted.Kids[1]
 	k = configured{kernel: r.value(written), figures: r.value(index), written: written}
 	t, isTuple := k.figures.(*tuple)
@@ -111,7 +112,7 @@ func (r *run) unknownKernel(subscripted *node) (k configured, isKernel bool) {
 	return k, false
 }
 
-func (r *run) isRawKernel(c *invocation) bool {
+func (r python) isRawKernel(c *invocation) bool {
 	grid, block, arguments := c.at(0, "grid"), c.at(1, "block"), c.at(2, "args")
 	if _, isOwn := c.callee.(*callable); isOwn || grid == nil || block == nil || arguments == nil || c.at(3, "") != nil {
 		return false
@@ -135,7 +136,7 @@ func (r *run) isRawKernel(c *invocation) bool {
 // These are the members under which a kernel of CuPy or PyCUDA has its name and its source.
 const rawKernelName, rawKernelCode = "kernel name", "kernel code"
 
-func (r *run) rawKernel(c *invocation, name, code value) value {
+func (r python) rawKernel(c *invocation, name, code value) value {
 	if _, isText := name.(text); !isText {
 		name = text("")
 	}
@@ -146,7 +147,7 @@ func (r *run) rawKernel(c *invocation, name, code value) value {
 	return kernel
 }
 
-func (r *run) hasLaunchKeywords(c *invocation) bool {
+func (r python) hasLaunchKeywords(c *invocation) bool {
 	_, isOwn := c.callee.(*callable)
 	if isOwn || c.at(-1, "block") == nil {
 		return false
@@ -161,4 +162,19 @@ func plainCode(c *invocation) value {
 		return nil
 	}
 	return c.at(0, "code")
+}
+
+func mayLaunchInPython(p *project.Project, f *syntax.Function) bool {
+	for i := 1; i < len(f.Tokens); i++ {
+		before, t := &f.Tokens[i-1], &f.Tokens[i]
+		callsSubscript := before.Is("]") && t.Is("(")
+		namesBlock := before.Is("block") && t.Is("=")
+		if callsSubscript || namesBlock {
+			return true
+		}
+		if before.Is("[") && (t.Is("(") || t.Is("grid")) && p.Mentions(f.File, "triton") {
+			return true // It may be called later.
+		}
+	}
+	return p.Mentions(f.File, "cupy") || p.Mentions(f.File, "numba")
 }

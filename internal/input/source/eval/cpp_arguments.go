@@ -3,7 +3,6 @@ package eval
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/formula"
@@ -16,7 +15,7 @@ const pointerBytes = 8
 
 // describeCall gives a launch all that its kernel is passed. A number that is not known becomes an input.
 // kernel is nil if its definition was not found.
-func (r *run) describeCall(l *source.Launch, s launchCall, kernel *syntax.Function) {
+func (r cpp) describeCall(l *source.Launch, s launchCall, kernel *syntax.Function) {
 	c, isNamed := s.kernel.(*callable)
 	if isNamed && kernel == nil {
 		// Overloads that fit alike differ in their types, and each is taken for an instance.
@@ -66,17 +65,7 @@ func (r *run) describeCall(l *source.Launch, s launchCall, kernel *syntax.Functi
 	}
 }
 
-// unwrapNumbers takes NumPy's int32(n) and the like for what they hold.
-func (r *run) unwrapNumbers(l *source.Launch, arguments []argument) {
-	for position, a := range arguments[:len(l.Arguments)] {
-		isWrapped := a.written != nil && a.written.Kind == syntax.Call && len(a.written.Kids) == 2
-		if isWrapped && slices.Contains([]string{"int32", "int64", "uint32", "uint64"}, a.written.Kids[0].LastName()) {
-			l.Arguments[position] = r.integer(r.value(a.written.Kids[1])).of
-		}
-	}
-}
-
-func (r *run) describeArgument(l *source.Launch, position int, passed, of value) {
+func (r cpp) describeArgument(l *source.Launch, position int, passed, of value) {
 	name := l.Kernel.Parameters[position]
 	_, isVector := of.(vectorType)
 	if _, isRecord := of.(*recordType); !isRecord && !isVector {
@@ -86,7 +75,7 @@ func (r *run) describeArgument(l *source.Launch, position int, passed, of value)
 	if passed == nil {
 		passed = r.opaque(name)
 	}
-	layout := structLayout{run: r}
+	layout := structLayout{cpp: r}
 	size, _ := layout.place(r.convert(passed, of), of, name, 0)
 	for _, member := range layout.members {
 		member.Position, member.Whole = position, size
@@ -101,7 +90,7 @@ func isAccessor(name *node) bool {
 }
 
 // describeAccessor gives one of PyTorch's the sizes of its tensor, and the strides of a contiguous one.
-func (r *run) describeAccessor(l *source.Launch, position int, written *node, name string, rank int64) {
+func (r cpp) describeAccessor(l *source.Launch, position int, written *node, name string, rank int64) {
 	const mostRank = 8
 	l.Arguments[position] = nil
 	if written == nil || rank < 1 || rank > mostRank {
@@ -128,7 +117,7 @@ func (r *run) describeAccessor(l *source.Launch, position int, written *node, na
 }
 
 // scalar returns the formula of a number that a kernel is passed. A fraction is an input, as its value is not kept.
-func (r *run) scalar(v value, name string) expr {
+func (r cpp) scalar(v value, name string) expr {
 	switch v := v.(type) {
 	case number:
 		if v.over == nil || v.over.Same(one) {
@@ -154,7 +143,7 @@ type vectorType struct {
 var vectorName = regexp.MustCompile(`^(u?(?:char|short|int|long)|float|double)([234])$`)
 
 // layoutOf is namedType, but takes vectors apart.
-func (r *run) layoutOf(name *node) value {
+func (r cpp) layoutOf(name *node) value {
 	if of, _ := r.namedType(name).(builtInType); of.class == shape {
 		name = syntax.New(syntax.Name, "uint3")
 	}
@@ -176,7 +165,7 @@ func (t vectorType) alignment() int64 {
 
 // structLayout lays out a struct as C does, and collects its integers.
 type structLayout struct {
-	*run
+	cpp
 	members []source.Member
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // listedConfig gives names to the values in the braces of a launch's config. It returns nil for any other type.
-func (r *run) listedConfig(typeName string, values []value) *object {
+func (r cpp) listedConfig(typeName string, values []value) *object {
 	var fields []string
 	switch typeName {
 	case "cudaLaunchConfig_t":
@@ -30,7 +30,7 @@ func (r *run) listedConfig(typeName string, values []value) *object {
 }
 
 // readConfig reads a cudaLaunchConfig_t, a CUlaunchConfig or a cudaKernelNodeParams.
-func (r *run) readConfig(s *launchCall, pointer value) {
+func (r cpp) readConfig(s *launchCall, pointer value) {
 	config := r.pointee(pointer)
 	if t, isListed := config.(*tuple); isListed && s.form == source.RuntimeAPI {
 		if named := r.listedConfig("cudaLaunchConfig_t", t.items); named != nil {
@@ -54,7 +54,7 @@ func (r *run) readConfig(s *launchCall, pointer value) {
 }
 
 // readAttributes reads the first count launch attributes. If count is not known, so is whether each applies.
-func (r *run) readAttributes(s *launchCall, attributes, count value) {
+func (r cpp) readAttributes(s *launchCall, attributes, count value) {
 	const mostAttributes = 16
 	surely, atMost := int64(0), int64(mostAttributes)
 	if counts, areKnown := leavesOf(r.integer(count).of); areKnown {
@@ -83,7 +83,7 @@ const (
 	cooperativeAttribute
 )
 
-func (r *run) kindOfAttribute(attribute value) (_ attributeKind, isKnown bool) {
+func (r cpp) kindOfAttribute(attribute value) (_ attributeKind, isKnown bool) {
 	id := r.member(attribute, "id")
 	if t, isListed := attribute.(*tuple); isListed && len(t.items) > 0 {
 		id = t.items[0]
@@ -103,11 +103,11 @@ func (r *run) kindOfAttribute(attribute value) (_ attributeKind, isKnown bool) {
 }
 
 // mentionsClusterOrCooperative reports whether the file names a launch attribute that can make a launch fail.
-func (r *run) mentionsClusterOrCooperative() bool {
+func (r cpp) mentionsClusterOrCooperative() bool {
 	return r.project.Mentions(r.frame.file, "clusterDim") || r.project.Mentions(r.frame.file, "cooperative")
 }
 
-func (r *run) readAttribute(s *launchCall, kind attributeKind, attribute value) {
+func (r cpp) readAttribute(s *launchCall, kind attributeKind, attribute value) {
 	union := "val"
 	if s.form == source.DriverAPI {
 		union = "value"
