@@ -66,6 +66,7 @@ func (s *Session) programResult(ctx context.Context, asked *spec.Spec, c *captur
 		RunTimeUS: result.UnlessZero(result.Significant(c.RunUS)),
 		Kernels:   []result.RunKernel{}, Stopped: p.Stopped, Assumptions: p.Assumptions,
 	}
+	p.Settle()
 	var savedUS, editedUS float64
 	for _, one := range p.Studies {
 		k := studiedKernel(one, lines[one], p.GPUTimeUS)

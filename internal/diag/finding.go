@@ -43,6 +43,8 @@ type Finding struct {
 	Devices []string
 	// CalledFrom is the call that gives the values, if they are not the function's own.
 	CalledFrom *Position
+	// Cause is the place in the kernel or on the host that it is about, if that is not the launch.
+	Cause *Position
 }
 
 // BySeverity orders findings, the gravest first.
@@ -62,6 +64,9 @@ const (
 	ThreadsFigure Figure = "threads"
 	BlockZFigure  Figure = "block.z"
 	SmemFigure    Figure = "dynamic_smem"
+	// BlocksFigure is the whole grid, and IndexFigure a value that the code computes.
+	BlocksFigure Figure = "blocks"
+	IndexFigure  Figure = "index"
 )
 
 // GridFigure names a side of the grid.

@@ -126,6 +126,8 @@ func gainSummary(r result.Run) string {
 		about, times(r.Speedup), where, words.Duration(r.GPUTimeUS/r.Speedup), all)
 	if r.EditSpeedup > 1 && times(r.EditSpeedup) != times(r.Speedup) {
 		summary += fmt.Sprintf(" The edits alone give %s.", times(r.EditSpeedup))
+	} else if r.Diff == "" && slices.ContainsFunc(r.Kernels, func(k result.RunKernel) bool { return len(k.LaunchedAt) > 0 }) {
+		summary += " None of them could be made as an edit."
 	}
 	return summary
 }

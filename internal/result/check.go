@@ -74,6 +74,10 @@ type Finding struct {
 	Devices []string `json:"devices,omitempty"`
 	// CalledFrom is the call that gives the values, if they are not the function's own.
 	CalledFrom *diag.Position `json:"called_from,omitempty"`
+	// Cause is the place in the kernel or on the host that it is about, if that is not the launch.
+	Cause *diag.Position `json:"cause,omitempty"`
+	// Edits repair it. They are sought only under --fix or --patch.
+	Edits []Edit `json:"edits,omitempty"`
 
 	// AtText is At in the order declared, and empty if the values make no difference.
 	AtText string `json:"-"`

@@ -76,6 +76,10 @@ type SiteLimit struct {
 	UpTo *int64 `json:"up_to,omitempty"`
 	From *int64 `json:"from,omitempty"`
 	// IsSize is false where Of is a setting, such as a block size, or comes from code that was not followed.
-	IsSize  bool   `json:"is_size"`
-	Message string `json:"message"`
+	IsSize bool `json:"is_size"`
+	// IsAudit says that it leaves the verdict alone, and that --enable makes a warning of it.
+	IsAudit bool `json:"is_audit,omitempty"`
+	// Cause is the place in the code that sets it, if that is not the launch.
+	Cause   *diag.Position `json:"cause,omitempty"`
+	Message string         `json:"message"`
 }

@@ -9,7 +9,7 @@ import (
 
 func clusterGrid() Rule {
 	return Rule{
-		Name: "cluster-grid", Class: Driver, Severity: diag.SeverityError, Traits: NeedsWholeShape,
+		Name: ClusterGrid, Class: Driver, Severity: diag.SeverityError, Traits: NeedsWholeShape,
 		Summary: "Each side of the grid must be a multiple of the cluster's.",
 		Failing: "{cc: 9.0, grid: 201, block: 256, cluster: 2}",
 		Fixed:   "{cc: 9.0, grid: 202, block: 256, cluster: 2}",

@@ -11,7 +11,7 @@ import (
 
 func cooperativeSize() Rule {
 	return Rule{
-		Name: "cooperative-size", Class: Driver, Severity: diag.SeverityError,
+		Name: CooperativeSize, Class: Driver, Severity: diag.SeverityError,
 		Summary: "All blocks of a cooperative launch must be resident at once.",
 		Failing: "{gpu: t4, grid: 1000, block: 256, cooperative: true}",
 		Fixed:   "{gpu: t4, grid: 4 * sms, block: 256, cooperative: true}",

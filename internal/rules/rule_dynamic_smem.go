@@ -10,7 +10,7 @@ import (
 
 func dynamicSmem() Rule {
 	return Rule{
-		Name: "dynamic-smem", Class: Driver, Severity: diag.SeverityError,
+		Name: DynamicSmem, Class: Driver, Severity: diag.SeverityError,
 		Summary: "A block's shared memory must be within the default limit, or what the kernel opted in to.",
 		Failing: "{grid: 200, block: 256, dynamic_smem: 64K}",
 		Fixed:   "{grid: 200, block: 256, dynamic_smem: 64K, max_dynamic_smem: 64K}",

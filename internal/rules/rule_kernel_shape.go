@@ -11,7 +11,7 @@ import (
 
 func kernelShape() Rule {
 	return Rule{
-		Name: "kernel-shape", Class: Correctness, Severity: diag.SeverityError, Traits: RunsCode | IgnoresSize,
+		Name: KernelShape, Class: Correctness, Severity: diag.SeverityError, Traits: RunsCode | IgnoresSize,
 		Summary: "The block must have a shape under which the kernel's code is correct.",
 		Failing: "{grid: 200, block: 192, block_rule: pow2}",
 		Fixed:   "{grid: 150, block: 256, block_rule: pow2}",

@@ -4,7 +4,7 @@ import "github.com/gpucfg/gpucfg/internal/diag"
 
 func outOfBounds() Rule {
 	return Rule{
-		Name: "out-of-bounds", Class: Correctness, Severity: diag.SeverityError, Traits: RunsCode,
+		Name: OutOfBounds, Class: Correctness, Severity: diag.SeverityError, Traits: RunsCode,
 		Summary: "The kernel must stay within each buffer whose size is known.",
 		Failing: `{from: fill.ptx, args: "i32[1000]", grid: 4, block: 256}`,
 		Fixed:   `{from: fill.ptx, args: "i32[1024]", grid: 4, block: 256}`,

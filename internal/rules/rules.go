@@ -24,7 +24,7 @@ func All() []Rule {
 		idleSMs(), surplusBlocks(), lowOccupancy(), heavyTail(), slowBlock(),
 
 		undecided(), noImage(), newerPTX(), unknownSMs(), sourceDrift(), unusedWaiver(),
-		unboundedGrid(), unboundedBlock(), unboundedSmem(), notFollowed(),
+		unboundedGrid(), unboundedBlock(), unboundedSmem(), staleSize(), notFollowed(),
 	}
 }
 
@@ -94,8 +94,17 @@ const (
 	UnboundedGrid    = "unbounded-grid"
 	UnboundedBlock   = "unbounded-block"
 	UnboundedSmem    = "unbounded-smem"
+	StaleSize        = "stale-size"
+	OutOfBounds      = "out-of-bounds"
+	KernelShape      = "kernel-shape"
+	DynamicSmem      = "dynamic-smem"
+	ClusterGrid      = "cluster-grid"
+	CooperativeSize  = "cooperative-size"
 	NotFollowed      = "not-followed"
 )
+
+// Audits lists the rules that most source code breaks at some size. A scan warns of them only if they are enabled.
+func Audits() []string { return []string{EmptyGrid, IndexOverflow} }
 
 // Named returns the rule with one of the Names.
 func Named(name string) Rule {

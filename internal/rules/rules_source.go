@@ -31,6 +31,15 @@ func unboundedSmem() Rule {
 	}
 }
 
+func staleSize() Rule {
+	return Rule{
+		Name: StaleSize, Class: Source, Severity: diag.SeverityWarning, Traits: IgnoresBuild,
+		Summary: "In source, a `static` local must not keep a size from the first call.",
+		Failing: "void f(int n) { static int blocks = (n + 255) / 256; k<<<blocks, 256>>>(); }",
+		Fixed:   "void f(int n) { int blocks = (n + 255) / 256; k<<<blocks, 256>>>(); }",
+	}
+}
+
 func notFollowed() Rule {
 	return Rule{
 		Name: NotFollowed, Class: Source, Severity: diag.SeverityNote, Traits: IgnoresBuild,

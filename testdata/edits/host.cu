@@ -135,6 +135,12 @@ void default_in_a_choice(float* out, int n, const char* text) {
   fill<<<(n + size - 1) / size, size>>>(out, 1, n);
 }
 
+int set_with_another(float* out, int n) {
+  int other = 1, size = other = 8;
+  fill<<<(n + size - 1) / size, size>>>(out, 1, n);
+  return other;
+}
+
 // The rest must stay as they are.
 
 void already_good(float* a, float* b, float* c, int n) {
@@ -171,6 +177,15 @@ void default_is_adjusted(float* out, int n, bool adjusts) {
 void grid_ignores_the_option(float* out, int n, const char* text) {
   const int size = text ? atoi(text) : 8;
   fill<<<(n + 7) / 8, size>>>(out, 1, n);
+}
+
+int last_size;
+
+int remembered(const char* text, int size) { return last_size = text ? atoi(text) : size; }
+
+void default_is_kept_elsewhere(float* out, int n, const char* text) {
+  const int size = remembered(text, 8);
+  fill<<<(n + size - 1) / size, size>>>(out, 1, n);
 }
 
 void fills_only_a_part(float* out) {

@@ -62,8 +62,8 @@ func (e *examiner) moreBlocks() Cure {
 	// A thread of fewer instructions has no loop to divide.
 	const leastInstructions = 64
 	d, blocks := &e.current.demand, blocksOf(e.Launch)
-	parts := math.Floor(min(1/e.result.Waves, d.Issue/max(1, d.Warps)/leastInstructions, mostParts(d)))
-	if parts < 2 {
+	parts := math.Floor(min(1/e.result.Waves, d.Issue/max(1, d.Warps)/leastInstructions))
+	if parts < 2 || isSerial(d) {
 		return Cure{}
 	}
 	split := e.current
@@ -79,18 +79,13 @@ func (e *examiner) moreBlocks() Cure {
 	return Cure{Code: "too-few-blocks", Message: message, Speedup: min(parts, e.priceTimes(split, unexplained))}
 }
 
-// mostParts is into how many a block's loop could be divided, each with accesses of its own. A loop that only computes
-// is a recurrence, and one that goes round barriers on the same data takes each step from the one before.
-func mostParts(d *model.Demand) float64 {
-	const leastAccesses = 2
+// isSerial is true of a loop that goes round barriers on the same data, as each step then follows from the one before.
+func isSerial(d *model.Demand) bool {
 	var lines float64
 	for _, b := range d.Buffers {
 		lines += (b.ReadBytes + b.WrittenBytes) / model.LineBytes
 	}
-	if d.Barriers > lines {
-		return 1
-	}
-	return d.L1Passes / max(1, d.Warps) / leastAccesses
+	return d.Barriers > lines
 }
 
 // noTail spreads the work evenly over whole waves.

@@ -20,7 +20,7 @@ func Findings(library diag.Library, all ...diag.Finding) []result.Finding {
 			Message: f.Message, SharedMessage: cmp.Or(f.SharedMessage, f.Message),
 			Position: f.Position, IsAboutFile: f.IsAboutFile,
 			Value: f.Value, Limit: f.Limit, CUDAErrors: f.CUDAErrors, At: f.At.ByName(),
-			Figure: f.Figure, Devices: f.Devices, CalledFrom: f.CalledFrom,
+			Figure: f.Figure, Devices: f.Devices, CalledFrom: f.CalledFrom, Cause: f.Cause,
 		}
 		if f.Waiver != nil {
 			own.Waived, own.WaivedBecause = true, f.Waiver.Reason

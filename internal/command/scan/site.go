@@ -40,6 +40,7 @@ func scannedSite(judged *judge.Judgement) result.ScannedSite {
 	}
 	for _, limit := range judged.Limits {
 		own := result.SiteLimit{Rule: limit.Rule, Figure: limit.Figure, Of: limit.Of, IsSize: limit.IsSize, Message: limit.String()}
+		own.IsAudit, own.Cause = limit.IsAudit, limit.At
 		if limit.IsLeast {
 			own.From = &limit.Value
 		} else {

@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"slices"
+
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
@@ -20,6 +22,9 @@ func (f *function) isCall(value span) bool {
 // defaultOf narrows a value to what it is when no option is given: the other arm of a ?: that reads one, or the
 // argument that a helper hands back. It leaves any other value whole.
 func (f *function) defaultOf(value span) span {
+	if slices.ContainsFunc(f.of(value), isAssignment) {
+		return value
+	}
 	question, colon := value.from+syntax.Find(f.of(value), "?"), value.from+syntax.Find(f.of(value), ":")
 	if value.from < question && question < colon {
 		then, otherwise := span{question + 1, colon}, span{colon + 1, value.to}
@@ -52,8 +57,10 @@ func (f *function) onlyHandsBack(name string) (isReturned bool) {
 		if !f.tokens[at].Is(name) || !f.isName(at) {
 			continue
 		}
-		startsReturn := f.is(f.statement(at).from, "return") && f.is(at-1, "?", ":")
-		isResult := (f.is(at-1, "return") || startsReturn) && f.is(at+1, ";", ":")
+		statement := f.statement(at)
+		isPlainReturn := f.is(statement.from, "return") && !slices.ContainsFunc(f.of(statement), isAssignment)
+		isArm := isPlainReturn && f.is(at-1, "?", ":") && !statement.has(f.parents[at])
+		isResult := (f.is(at-1, "return") || isArm) && f.is(at+1, ";", ":")
 		isScanned := f.is(at-1, "&") && f.is(f.parents[at]-1, "scanf", "fscanf", "sscanf")
 		if !isResult && !isScanned && !f.is(at+1, "=") {
 			return false

@@ -62,6 +62,8 @@ type draft struct {
 	stale [3][]string
 	// own is the constant that the launch is given, if any. ownType is empty for an int.
 	own, ownType string
+	// isLossy says that an edit drops an effect of the code that it replaces.
+	isLossy bool
 	// obstacle is why no draft can be trusted.
 	obstacle error
 }
@@ -83,16 +85,17 @@ func (e Editor) Drafts(places []*source.Place, goal Goal) (all [][]patch.Edit, e
 			continue
 		}
 		var lists [][]patch.Edit
+		isLossy := false
 		for _, c := range calls {
 			d := &draft{ownership: owned, manner: m, call: c, first: calls[0], goal: goal}
 			if d.make(); d.obstacle != nil {
 				return nil, d.obstacle
 			}
-			lists = append(lists, d.edits)
+			lists, isLossy = append(lists, d.edits), isLossy || d.isLossy
 		}
 		edits, err := patch.Merge(lists...)
 		isKnown := slices.ContainsFunc(all, func(other []patch.Edit) bool { return slices.Equal(other, edits) })
-		if err == nil && !isKnown {
+		if err == nil && !isKnown && !isLossy {
 			all = append(all, edits)
 		}
 	}
@@ -108,6 +111,12 @@ func manners() (all []manner) {
 		}
 	}
 	return all
+}
+
+// replacing notes if the edit would lose more than a value.
+func (d *draft) replacing(s span, text string) patch.Edit {
+	d.isLossy = d.isLossy || d.dropsEffects(s, text)
+	return d.function.replacing(s, text)
 }
 
 func (d *draft) make() {

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/input/source/project"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
@@ -76,6 +77,29 @@ func (e Editor) isConstant(file *project.Text, name string) bool {
 func (o *ownership) hasEffects(value span) bool {
 	for i := value.from; i < value.to; i++ {
 		if o.opensCallWithEffects(i) || o.is(i, "++", "--") {
+			return true
+		}
+	}
+	return false
+}
+
+func isAssignment(t syntax.Token) bool {
+	isComparison := slices.Contains([]string{"==", "!=", "<=", ">="}, t.Text)
+	return t.Kind == syntax.Mark && strings.HasSuffix(t.Text, "=") && !isComparison
+}
+
+// dropsEffects reports whether a text lacks an assignment, a step or a call that the value which it replaces has.
+func (o *ownership) dropsEffects(value span, text string) bool {
+	for i := value.from; i < value.to; i++ {
+		effect := o.tokens[i].Text
+		isEndOfComparison := o.is(i-1, ">") && !o.tokens[i].IsSpaced
+		switch {
+		case o.opensCallWithEffects(i) && i > value.from:
+			effect = o.tokens[i-1].Text
+		case !o.is(i, "++", "--") && (!isAssignment(o.tokens[i]) || isEndOfComparison):
+			continue
+		}
+		if strings.Count(text, effect) < strings.Count(o.text(value), effect) {
 			return true
 		}
 	}

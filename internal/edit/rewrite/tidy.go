@@ -56,6 +56,7 @@ func (o *ownership) deleting(v *variable) (_ patch.Edit, isAlone bool) {
 	first := strings.LastIndexByte(text[:start], '\n') + 1
 	rest, _, hasEnd := strings.Cut(text[end:], "\n")
 	isAlone = hasEnd && strings.TrimSpace(text[first:start]+rest) == "" && !strings.Contains(text[start:end], "#")
-	isPlain := len(v.sets) == 1 && len(o.items(statement)) == 1 && !o.isInStatementWithEffects(statement)
+	isPlain := len(v.sets) == 1 && len(o.items(statement)) == 1 && !o.isInStatementWithEffects(statement) &&
+		!o.dropsEffects(v.sets[0].value, "")
 	return patch.Edit{File: o.file.Path, Start: first, End: end + len(rest) + 1}, isAlone && isPlain
 }

@@ -18,6 +18,10 @@ type Branch struct {
 	// Unbounded names the figures that grow with an input which nothing caps or guards.
 	Unbounded []diag.Figure
 	Limits    []Limit
+	// Narrow are the places to widen, for all of its values that wrap.
+	Narrow []source.Narrow
+	// Emptied is the input that gives it an empty grid at 0, or nil.
+	Emptied *source.Input
 }
 
 // Input is a variable of a branch's formulas, with the values that it was taken to have.
@@ -38,6 +42,10 @@ type Limit struct {
 	IsLeast bool
 	// IsSize is false where Of is a setting, such as a block size, or comes from code that was not followed.
 	IsSize bool
+	// IsAudit says that most code has such a limit, so that it leaves the verdict alone.
+	IsAudit bool
+	// At is where the code computes what is bounded, if that is not the launch.
+	At *diag.Position
 }
 
 func (l Limit) String() string {

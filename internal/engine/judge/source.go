@@ -56,11 +56,16 @@ func (s *sourceSite) judgeLaunch(ctx context.Context, l *source.Launch) (*openLa
 	}
 	o.warnOfSwap(judged)
 	o.warnOfFloors(judged)
+	o.checkClusters(judged)
 	if !o.reached.Found {
 		judged.isOpen = true
 		return o, judged, nil
 	}
-	return o, judged, o.applyRules(ctx, judged, o.reached.Values, points)
+	o.auditEmptyInput(judged)
+	if err := o.applyRules(ctx, judged, o.reached.Values, points); err != nil {
+		return nil, nil, err
+	}
+	return o, judged, o.judgeHazards(judged)
 }
 
 func (o *openLaunch) noteMissing(judged *Judgement) {

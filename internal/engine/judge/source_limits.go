@@ -63,6 +63,12 @@ func (o *openLaunch) limits() (all []figureLimit) {
 			notEmpty(diag.ThreadsFigure, rules.EmptyBlock, threads)
 		}
 	}
+	if blocks := o.cooperativeBlocks(); blocks != nil {
+		all = append(all, figureLimit{
+			name: diag.BlocksFigure, rule: rules.CooperativeSize, figure: blocks, limit: o.mostResident(),
+			warnsFrom: math.SmallestNonzeroFloat64,
+		})
+	}
 	if optsIn {
 		atMost(diag.SmemFigure, rules.UnboundedSmem, l.DynamicSmem, never)
 	} else {
@@ -94,7 +100,7 @@ func isFreeOpaque(in input) bool { return in.isFree() && in.Kind == source.Opaqu
 
 // isAtRisk is true of the inputs that are likely to grow past the limit.
 func (lim *figureLimit) isAtRisk(in input) bool {
-	return isFreeCount(in) && (!in.IsFew || lim.rule != rules.UnboundedGrid)
+	return isFreeCount(in) && (!in.IsModest() || lim.rule != rules.UnboundedGrid)
 }
 
 func isFreeAtRunTime(in input) bool { return in.isFree() && in.Kind != source.Fixed }
@@ -123,6 +129,9 @@ func (o *openLaunch) checkLimits(judged *Judgement) (certain [][]int64) {
 			}
 			certain = append(certain, likely.Values)
 			o.isDoubtful = o.isDoubtful || o.restsOnGuesses(lim.figure)
+		case likely.Found && o.isReachedLater(&lim):
+		case likely.Found && o.breaksWhenSmall(&lim):
+			o.warnOfSmallInputs(judged, &lim)
 		case likely.Found && (o.growth(lim.figure, lim.isAtRisk) >= lim.warnsFrom || o.hasLooseCap(&lim)):
 			o.warn(judged, &lim)
 		case o.isOfCalls:
@@ -133,6 +142,33 @@ func (o *openLaunch) checkLimits(judged *Judgement) (certain [][]int64) {
 	return certain
 }
 
+// isReachedLater reports whether another limit is broken wherever one is. Of two that go together the first is kept.
+func (o *openLaunch) isReachedLater(lim *figureLimit) bool {
+	if lim.isLeast || lim.name == diag.GridFigure(0) {
+		return false
+	}
+	breaks, isEarlier := lim.breaksAt(lim.figure), true
+	for _, other := range o.limits() {
+		isEarlier = isEarlier && other.name != lim.name
+		isRelated := !slices.ContainsFunc(lim.figure.Slots(), func(slot int) bool { return !other.figure.Reads(slot) })
+		if other.name == lim.name || other.isLeast || !isRelated || o.site.Waiver(other.rule) != nil {
+			continue
+		}
+		also := other.breaksAt(other.figure)
+		if o.firstPoint(breaks, formula.Not(also)).isNo() && (isEarlier || o.firstPoint(also, formula.Not(breaks)).Found) {
+			return true
+		}
+	}
+	return false
+}
+
+// breaksWhenSmall is true of a block that is too large at the least counts, as one of 512 / points is.
+func (o *openLaunch) breaksWhenSmall(lim *figureLimit) bool {
+	isOther := func(in input) bool { return in.isFree() && in.Kind != source.Count }
+	return lim.rule == rules.UnboundedBlock && o.reached.Found && !o.reads(lim.figure, isOther) &&
+		holdsAt(lim.breaksAt(lim.figure), o.reached.Values)
+}
+
 // hasLooseCap is true of a figure that passes its limit though it caps a count, as min(n, 2048) threads do.
 func (o *openLaunch) hasLooseCap(lim *figureLimit) bool {
 	isOther := func(in input) bool { return in.isFree() && !lim.isAtRisk(in) }
@@ -141,7 +177,7 @@ func (o *openLaunch) hasLooseCap(lim *figureLimit) bool {
 }
 
 func (o *openLaunch) noteGrowth(judged *Judgement, lim *figureLimit, isHeld bool) {
-	if lim.isLeast || lim.name == diag.BlockZFigure || o.growth(lim.figure, isFreeAtRunTime) == 0 {
+	if lim.isLeast || lim.name == diag.BlockZFigure || lim.name == diag.BlocksFigure || o.growth(lim.figure, isFreeAtRunTime) == 0 {
 		return
 	}
 	// A choice such as n < 1024 ? n : 1024 is a cap. The width of an integer is none.

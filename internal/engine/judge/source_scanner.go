@@ -15,6 +15,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/rules"
 	"github.com/gpucfg/gpucfg/internal/support/memo"
 	"github.com/gpucfg/gpucfg/internal/support/words"
+	"github.com/gpucfg/gpucfg/pkg/devices"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
@@ -51,12 +52,12 @@ func (j *Judge) AssumptionsOfScan(ctx context.Context, scan *site.Site, found []
 		"An input with no range is taken to be at least 1, and small enough for grid.x, which holds 2,147,483,647 blocks.")
 	if sc.build == nil {
 		notes.Add(diag.RegistersNotGiven,
-			"The kernels' code was not read, so registers and static shared memory are taken to fit; give the build with --from.")
+			"The kernels were not compiled, so registers and static shared memory are taken to fit; give the build with --from.")
 	} else if missing := sc.build.missing(found); len(missing) > 0 {
 		notes.Add(diag.NotInBuild, "The build lacks %s: %s.", words.Plural(int64(len(missing)), "kernel"), words.Some(missing))
 	}
 	if slices.ContainsFunc(found, func(w site.Written) bool { return w.Form == source.Triton }) {
-		notes.Add(diag.StaticSmemNotGiven, "Triton chooses a kernel's shared memory itself, which is taken to fit.")
+		notes.Add(diag.StaticSmemNotGiven, "Triton chooses a kernel's shared memory itself, which is taken to fit unless its tiles plainly do not.")
 	}
 	return notes, nil
 }
@@ -103,4 +104,20 @@ func variableOver(d formula.Domain) spec.Variable {
 		return spec.Variable{Name: d.Name, Values: formula.Consts(d.List...)}
 	}
 	return spec.Variable{Name: d.Name, Values: formula.Consts(d.Low, d.High), IsRange: true}
+}
+
+func (sc *scanner) isEnabled(audit string) bool {
+	return slices.Contains(slices.Concat(sc.asked.Enable.Values()...), audit)
+}
+
+// tightest returns the least of a figure among the devices that were named, and without any the most among all.
+func (sc *scanner) tightest(of func(devices.Device) int64) int64 {
+	var all []int64
+	for _, device := range sc.fleet.Devices {
+		all = append(all, of(device))
+	}
+	if sc.fleet.IsNamed {
+		return slices.Min(all)
+	}
+	return slices.Max(all)
 }

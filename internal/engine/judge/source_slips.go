@@ -20,6 +20,16 @@ func (o *openLaunch) gridCouldBeBlock() bool {
 	return isConstant && blocks > 0 && holdsAt(rules.CouldBeBlock(&o.fleet.Devices[0], o.bound.Grid), o.reached.Values)
 }
 
+// gridIsCappedLikeBlock is true of one such as min(n, 1024).
+func (o *openLaunch) gridIsCappedLikeBlock() bool {
+	if slices.Contains(o.bound.Grid[:], nil) {
+		return false
+	}
+	_, most := o.space.Hull(formula.Mul(o.bound.Grid[:]...))
+	capped := [3]*formula.Expr(formula.Consts(most, 1, 1))
+	return most > 0 && holdsAt(rules.CouldBeBlock(&o.fleet.Devices[0], capped), o.reached.Values)
+}
+
 func (o *openLaunch) swapped(threads *formula.Expr, why string) diag.Finding {
 	message := fmt.Sprintf("grid %s and block %s may be swapped: %s", o.bound.Grid[0], abridged(threads), why)
 	return rules.NewFinding(rules.SwappedGridBlock, diag.Unknown, message, "check the order of the launch's arguments")
@@ -28,7 +38,7 @@ func (o *openLaunch) swapped(threads *formula.Expr, why string) diag.Finding {
 // warnOfSwap finds a usual block in the place of the grid, and a count of such blocks in the place of the block.
 func (o *openLaunch) warnOfSwap(judged *Judgement) {
 	l := &o.bound
-	if !o.gridCouldBeBlock() || slices.Contains(l.Block[:], nil) {
+	if !o.gridIsCappedLikeBlock() || slices.Contains(l.Block[:], nil) {
 		return
 	}
 	threads := formula.Mul(l.Block[:]...)
@@ -69,8 +79,11 @@ func (o *openLaunch) warnOfFloors(judged *Judgement) {
 		if floor.IsCeiled {
 			message += " before ceil sees it"
 		}
+		if floor.Added > 0 {
+			message = fmt.Sprintf("%s = %s adds too little to round up", name, abridged(formula.Div(floor.Count, floor.Unit)))
+		}
 		message += ", so the last elements get no block"
-		if _, isConstant := floor.Unit.Small(); isConstant && found.Extreme && !floor.IsPlainConstant {
+		if _, isConstant := floor.Unit.Small(); isConstant && found.Extreme && !floor.IsPlainConstant && floor.Added == 0 {
 			message += fmt.Sprintf(", as at %s = %s", abridged(floor.Count), words.Count(count))
 		}
 		f := rules.NewFinding(rules.Coverage, diag.Unknown, message,
@@ -86,5 +99,5 @@ func (o *openLaunch) remainder(floor source.Floor) answer {
 		return answer{}
 	}
 	return o.firstPoint(isDefined(floor.Count), isDefined(floor.Unit), formula.Less(formula.Const(1), floor.Unit),
-		formula.Less(floor.Unit, floor.Count), formula.Mod(floor.Count, floor.Unit))
+		formula.Less(floor.Unit, floor.Count), formula.Less(formula.Const(floor.Added), formula.Mod(floor.Count, floor.Unit)))
 }

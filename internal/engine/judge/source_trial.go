@@ -56,7 +56,7 @@ func (o *openLaunch) knownAt(values []int64) site.Site {
 		}
 	}
 	for axis, side := range []diag.Figure{"block.x", "block.y", diag.BlockZFigure} {
-		keep(&l.Grid[axis], o.bound.Grid[axis], diag.GridFigure(axis))
+		keep(&l.Grid[axis], o.bound.Grid[axis], diag.GridFigure(axis), diag.BlocksFigure)
 		keep(&l.Block[axis], o.bound.Block[axis], diag.ThreadsFigure, side)
 	}
 	if l.DynamicSmem != nil {
@@ -64,6 +64,11 @@ func (o *openLaunch) knownAt(values []int64) site.Site {
 	}
 	if slices.ContainsFunc(o.bound.Cluster, o.isOpen) {
 		l.Cluster = nil
+	}
+	for axis, side := range l.Cluster {
+		if l.Grid[axis] != o.stated.Grid[axis] {
+			l.Grid[axis] = side // checkClusters judges one that is open.
+		}
 	}
 	known := o.siteAt(&l, values, input.isFree)
 	known.InSource = o.inSource(hasUnknowns)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/formula"
@@ -75,12 +76,14 @@ func (o *openLaunch) warn(judged *Judgement, lim *figureLimit) {
 	limit := words.Count(lim.limit)
 	name := o.inputs[o.firstAtRisk(lim)].Name
 	fix := fmt.Sprintf("cap or guard it, or declare the range with a comment such as 'gpucfg: %s=1..N'", name)
-	unless := "nothing guards it"
+	unless := "no guard was seen"
 	switch lim.rule {
 	case rules.UnboundedGrid:
 		fix = "move it to grid.x, " + fix
 	case rules.UnboundedSmem:
-		limit, unless = words.Bytes(lim.limit), "there is no guard and no opt-in"
+		limit, unless = words.Bytes(lim.limit), "no guard or opt-in was seen"
+	case rules.CooperativeSize:
+		limit, fix = "the "+limit+" that can be resident at once", "size a cooperative grid by the occupancy API, and loop in the kernel"
 	}
 	if o.hasLooseCap(lim) {
 		unless, fix = "its cap is too high", "lower the cap"
@@ -94,6 +97,33 @@ func (o *openLaunch) warn(judged *Judgement, lim *figureLimit) {
 	}
 	f.Figure, f.Limit, f.At = lim.name, big.NewInt(lim.limit), diag.Point{{Name: of, Value: edge}}
 	judged.Findings = append(judged.Findings, f)
+}
+
+func (o *openLaunch) warnOfSmallInputs(judged *Judgement, lim *figureLimit) {
+	at := o.pointOf(o.reached.Values, lim.figure)
+	message := fmt.Sprintf("%s = %s passes %s for small inputs, as at %s",
+		lim.name, abridged(lim.figure), words.Count(lim.limit), inWords(at))
+	f := rules.NewFinding(lim.rule, diag.Unknown, message, "cap it at "+words.Count(lim.limit))
+	f.Figure, f.Limit, f.At = lim.name, big.NewInt(lim.limit), at
+	judged.Findings = append(judged.Findings, f)
+}
+
+// pointOf names the values of the inputs that some formulas read.
+func (o *openLaunch) pointOf(values []int64, formulas ...*formula.Expr) (at diag.Point) {
+	for slot, in := range o.inputs {
+		if slices.ContainsFunc(formulas, func(e *formula.Expr) bool { return e.Reads(slot) }) {
+			at = append(at, diag.Point{{Name: in.Name, Value: values[slot]}}...)
+		}
+	}
+	return at
+}
+
+func inWords(at diag.Point) string {
+	var parts []string
+	for _, one := range at {
+		parts = append(parts, one.Name+" = "+words.Count(one.Value))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // isBoundedAbove reports whether the conditions keep what a figure grows with far below the range of its type.

@@ -208,6 +208,8 @@ func credit(s *study.Study, lines []*Line) {
 		aloneUS := l.CallUS
 		if times[at].other.Measured.IsKnown() {
 			aloneUS = times[at].current.Measured.Typical
+		} else if at == main && l.Overlaps() {
+			aloneUS = s.CallAloneUS()
 		}
 		s.SavedUS += l.SavedUS(aloneUS, times[at].other.Speedup.Likely)
 	}

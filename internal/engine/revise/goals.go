@@ -81,6 +81,8 @@ func inWords(g rewrite.Goal) string {
 		switch name := diag.GridFigure(axis); {
 		case side.Fixed > 0:
 			parts = append(parts, fmt.Sprintf("set %s to %d", name, side.Fixed))
+		case side.Over == 1:
+			parts = append(parts, fmt.Sprintf("multiply %s by %d", name, side.Times))
 		case side.Over > 0:
 			parts = append(parts, fmt.Sprintf("divide by %d in place of %d for %s, rounding up", side.Over, side.Times, name))
 		}

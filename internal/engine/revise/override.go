@@ -10,7 +10,7 @@ import (
 // An override is a launch whose block the program reads from an option or from the environment, in place of a default.
 // An edit may change the default, but must leave every override as it is.
 
-var errOverridden = errors.New("an option may give it another block")
+var errOverridden = errors.New("an option can override its block, and the default cannot be changed alone")
 
 func isDefault(view *source.Launch) bool {
 	_, isConstant := blockOf(view)

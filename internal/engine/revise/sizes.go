@@ -245,7 +245,7 @@ func (s *sizer) usualValue(in *source.Input) (value int64, isUsual bool) {
 	switch {
 	case in.IsBounded:
 		return in.High, true
-	case in.IsFew:
+	case in.IsFew():
 		return few, true
 	}
 	for _, usual := range usualValues {

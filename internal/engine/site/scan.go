@@ -116,6 +116,8 @@ func (r Reader) search(ctx context.Context, s *Site, depth eval.Depth) (*Searche
 	}}
 	if depth == eval.ForAdvice {
 		options.HeaderFolder = headerFolder(s.Scanned)
+	} else {
+		options.ReadsEmbedded = true
 	}
 	for _, place := range s.Scanned {
 		options.Paths = append(options.Paths, place.File)

@@ -82,6 +82,8 @@ type Options struct {
 
 	Exclude  List[string]
 	Baseline Value[string]
+	// Enable has the audits of a scan.
+	Enable List[[]string]
 
 	Fix           Value[bool]
 	Patch, Source Value[string]
@@ -152,6 +154,7 @@ func (s Spec) Over(defaults Spec) Spec {
 	s.DeviceFiles = slices.Concat(defaults.DeviceFiles, s.DeviceFiles)
 	s.Vars = slices.Concat(defaults.Vars, s.Vars)
 	s.Exclude = slices.Concat(defaults.Exclude, s.Exclude)
+	s.Enable = slices.Concat(defaults.Enable, s.Enable)
 	for _, key := range keys {
 		key.field(&s).fill(key.field(&defaults), func(*Source) bool { return true })
 	}

@@ -1,10 +1,15 @@
 package spec
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/input/compile"
+	"github.com/gpucfg/gpucfg/internal/rules"
+	"github.com/gpucfg/gpucfg/internal/support/words"
 	"github.com/gpucfg/gpucfg/pkg/launch"
 	"github.com/gpucfg/gpucfg/pkg/sim"
 )
@@ -180,8 +185,11 @@ var keys = []Key{
 	{Name: "exclude", Group: ScanGroup, Form: Repeated, Sample: "PATTERN",
 		Help:  "files and folders to leave out, as in .gitignore: third_party, 'tests/**/*.cu'",
 		field: func(s *Spec) field { return many(&s.Exclude, plain) }},
+	{Name: "enable", Group: ScanGroup, Form: Repeated, Sample: "RULE,...",
+		Help:  "warn of what most code does at some size: empty-grid, index-overflow",
+		field: func(s *Spec) field { return many(&s.Enable, audits) }},
 	{Name: "baseline", Group: ScanGroup, Sample: "FILE", IsPath: true,
-		Help:  "pass over what this earlier output of --json has too",
+		Help:  "pass over what this earlier output of --format baseline or --json has too",
 		field: func(s *Spec) field { return one(&s.Baseline, plain) }},
 
 	{Name: "fix", Group: EditGroup, Form: Switch,
@@ -247,4 +255,14 @@ var keys = []Key{
 	{Name: "strict", Group: OutputGroup, Form: Switch,
 		Help:  "also fail on unknown and on warnings, except those that rest on a time estimate",
 		field: func(s *Spec) field { return one(&s.Strict, strconv.ParseBool) }},
+}
+
+func audits(text string) ([]string, error) {
+	names := strings.Fields(strings.ReplaceAll(text, ",", " "))
+	for _, name := range names {
+		if !slices.Contains(rules.Audits(), name) {
+			return nil, fmt.Errorf("%q is no audit; they are %s", name, words.List(rules.Audits(), "and"))
+		}
+	}
+	return names, nil
 }

@@ -41,7 +41,7 @@ func (s *Study) diagnose(ctx context.Context) {
 
 func (s *Study) diagnoseAt(seen diagnosis.Seen) {
 	s.Diagnosis = s.traced.Diagnose(seen)
-	if l := s.Site.Captured.Launch; s.Diagnosis != nil && l.Overlaps() {
+	if l := s.Site.Captured.Launch; s.Diagnosis != nil && l.Overlaps() && !l.FillsGPU() {
 		s.Diagnosis.Discount(func(speedup float64) float64 { return 1 / (1 - l.SavedUS(l.CallUS, speedup)/l.TimeUS()) })
 	}
 }

@@ -1,7 +1,6 @@
 package study
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -13,7 +12,7 @@ import (
 
 func (s *Study) recommend(best *search.Candidate) {
 	l := s.Site.Captured.Launch
-	s.Best, s.SavedUS = best, l.SavedUS(cmp.Or(s.ReplayedUS, l.CallUS), best.Speedup.Likely)
+	s.Best, s.SavedUS = best, l.SavedUS(s.CallAloneUS(), best.Speedup.Likely)
 	if l.Overlaps() && s.SavedUS < leastShare*l.TimeUS() {
 		s.Best, s.Bounds, s.SavedUS, s.Reasons = nil, nil, 0, nil
 		s.Reasons.Add(diag.AlreadyBest,

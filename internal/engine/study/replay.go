@@ -60,8 +60,9 @@ func (s *Study) replay(ctx context.Context, l *resolve.Loaded) error {
 		s.cannotReplay(plan.Ranking, hasPTX, results.Stopped)
 		return nil
 	}
+	// Beside other kernels, its time in the program includes waiting for them.
 	isFarOff := isFarLonger(own.Measured.Typical, captured.CallUS) ||
-		isFarLonger(captured.CallUS*(1-captured.Shared), own.Measured.Typical)
+		(isFarLonger(captured.CallUS, own.Measured.Typical) && !captured.Overlaps())
 	if isFarOff && captured.IsDataApproximate() {
 		s.Reasons.Add(diag.NotReplayable, "On the data that could be kept it takes %s, and in the program %s.",
 			words.Duration(own.Measured.Typical), words.Duration(captured.CallUS))

@@ -2,6 +2,9 @@ package study
 
 import (
 	"fmt"
+	"math"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/gpucfg/gpucfg/internal/engine/search"
@@ -43,4 +46,32 @@ func TestWithoutPTXBothACoveringGridAndTheSameOneAreTried(t *testing.T) {
 
 func studyOf(l *capture.Launch) *Study {
 	return &Study{Site: site.Site{Captured: &site.Captured{Launch: l}}}
+}
+
+func TestGridsThatFillTheGPUShareTheirOverlapByTheirTimesAlone(t *testing.T) {
+	folder := t.TempDir()
+	list := `{"version": 1, "kernels": [{"symbol": "k", "gpu": {"sms": 100}, "launches": [
+		{"grid": [90000, 1, 1], "block": [32, 1, 1], "calls": 1, "call_us": 150, "shared": 0.6, "hidden": 1},
+		{"grid": [90000, 1, 1], "block": [64, 1, 1], "calls": 1, "call_us": 200, "shared": 0.6, "hidden": 1},
+		{"grid": [1, 1, 1], "block": [32, 1, 1], "calls": 1, "call_us": 150, "shared": 0.6, "hidden": 1}]}]}`
+	if err := os.WriteFile(filepath.Join(folder, "capture.json"), []byte(list), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c, err := capture.Read(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for smallUS, wantSavedUS := range map[float64]float64{4: 90, 140: 60} {
+		var p Program
+		for i, aloneUS := range []float64{120, 80, smallUS} {
+			s := studyOf(c.Kernels[0].Launches[i])
+			s.ReplayedUS, s.TimeUS, p.Studies = aloneUS, s.Site.Captured.Launch.TimeUS(), append(p.Studies, s)
+		}
+		first := p.Studies[0]
+		first.recommend(&search.Candidate{Speedup: gain.Exactly(4)})
+		p.Settle()
+		if math.Abs(first.TimeUS-120) > 1 || math.Abs(first.SavedUS-wantSavedUS) > 1 {
+			t.Errorf("beside %g us it takes %g us and saves %g", smallUS, first.TimeUS, first.SavedUS)
+		}
+	}
 }

@@ -109,6 +109,9 @@ type Launch struct {
 	Hidden float64 `json:"hidden,omitempty"`
 	// Call is nil if the arguments are not known.
 	Call *Call `json:"call"`
+
+	// sms are those of its GPU, or 0.
+	sms int64
 }
 
 // HasData reports whether a call's buffers were kept.
@@ -271,7 +274,9 @@ func (c *Capture) validate() error {
 		}
 		err := errors.Join(c.validateFile(k.Code, 0), c.validateFile(k.PTX, 0))
 		for _, l := range k.Launches {
-			err = errors.Join(err, c.validateLaunch(l))
+			if err = errors.Join(err, c.validateLaunch(l)); l != nil {
+				l.sms = k.GPU.SMs
+			}
 		}
 		if err != nil {
 			return fmt.Errorf("%.80s: %w", k.Symbol, err)

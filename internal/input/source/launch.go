@@ -39,8 +39,8 @@ type Input struct {
 	List      []int64
 	// IsBounded says that the source or the hardware gives that range. Otherwise it is assumed.
 	IsBounded bool
-	// IsFew says that its name suggests a small count, such as of attention heads.
-	IsFew bool
+	// IsWide says that its type is known to hold more than 32 bits.
+	IsWide bool
 	// IsGuess says that it chooses among definitions of which the scan cannot tell the right one.
 	IsGuess bool
 	// IsRead says that the program reads it from text, such as an option. Preset is what it keeps if that fails.
@@ -66,6 +66,10 @@ type Floor struct {
 	IsCeiled bool
 	// IsPlainConstant says that both are numbers, and that nothing was added to the count.
 	IsPlainConstant bool
+	// Added is what the count was raised by, where that is too little to round up.
+	Added int64
+	// At is the operator of the division.
+	At diag.Position
 }
 
 // Callee is what the source shows of the kernel that is launched.
@@ -144,6 +148,12 @@ type Launch struct {
 	// IsDoubtful says that it rests on a guess, or on conditions that may exclude each other.
 	IsDoubtful bool
 	Floors     []Floor
+	// Hazards are given only by a scan for limits. Guarded has the axes of the grid along which the kernel was seen to
+	// check the bounds of every access.
+	Hazards []Hazard
+	Guarded [3]bool
+	// ChecksEmpty says that the way to it tests whether a tensor or a container is empty.
+	ChecksEmpty bool
 	// Inputs are those of the figures, and then of When.
 	Inputs []Input
 	// Arguments are the kernel's, with nil for any that is no integer. ArgumentInputs are the inputs that only they read.
@@ -204,6 +214,10 @@ func (l Launch) Rewritten(change func(*formula.Expr) *formula.Expr) Launch {
 	for i, member := range l.Members {
 		l.Members[i].Value = change(member.Value)
 	}
+	l.Hazards = slices.Clone(l.Hazards)
+	for i, hazard := range l.Hazards {
+		l.Hazards[i] = hazard.rewritten(change)
+	}
 	for i, floor := range l.Floors {
 		l.Floors[i].Count, l.Floors[i].Unit = change(floor.Count), change(floor.Unit)
 	}
@@ -234,6 +248,7 @@ func (l Launch) Bound(value func(*Input) *formula.Expr) Launch {
 		}
 	}
 	l.Members = slices.DeleteFunc(slices.Clone(l.Members), func(m Member) bool { return isOpen(m.Value) })
+	l.Hazards = slices.DeleteFunc(slices.Clone(l.Hazards), func(h Hazard) bool { return slices.ContainsFunc(h.Formulas(), isOpen) })
 	l.When = bind(l.When)
 	return l.Rewritten(bind)
 }

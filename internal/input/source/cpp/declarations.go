@@ -32,10 +32,16 @@ func (f *File) declare(d *syntax.Declaration, at place) {
 
 // declareAll reads what stands outside functions. Macros are not expanded here, so a head may start with stray words.
 func (f *File) declareAll(tokens []token, at place) {
-	start := 0
+	start, afterMacro := 0, 0
 	for i := 0; i < len(tokens); i += int(tokens[i].Span) + 1 {
 		t, head := &tokens[i], tokens[start:i]
+		if (i == start || i == afterMacro) && at.owner == nil && startsWithMacro(tokens[i:]) {
+			afterMacro = i + 2 + int(tokens[i+1].Span)
+			f.declareLine(t.Text, tokens[i:afterMacro], at)
+		}
 		switch {
+		case t.Is(";") && isInstantiation(head):
+			f.declareLine("", head, at)
 		case t.Is(";"):
 			f.declareVariables(head, at)
 		case t.Is(":") && i > 0 && slices.ContainsFunc([]string{"public", "private", "protected"}, tokens[i-1].Is):
@@ -124,6 +130,7 @@ func parametersAt(head []token) int {
 }
 
 func (f *File) declareScope(head, templates, body, after []token, at place) {
+	isOpen := hasOpenLayout(head, body, after)
 	if end := syntax.Find(head, ":", "<", "final"); end >= 0 {
 		head = head[:end]
 	}
@@ -146,11 +153,23 @@ func (f *File) declareScope(head, templates, body, after []token, at place) {
 		record := &syntax.Record{Name: name, Templates: sync.OnceValue(func() []syntax.Parameter {
 			return newParser(nil).parameters(templates)
 		})}
+		record.IsUnion, record.HasOpenLayout = head[0].Is("union"), isOpen
 		f.declare(&syntax.Declaration{Name: name, Record: record}, at)
 		at = at.within(name)
 		at.owner = record
 		f.declareAll(body, at)
 	}
+}
+
+func hasOpenLayout(head, body, after []token) bool {
+	isOpen := len(head) > 2 || (len(after) > 0 && isAttribute(after[0].Text))
+	for i := 1; i < len(body); i += int(body[i].Span) + 1 {
+		t := &body[i]
+		isBitField := body[i-1].Is(":") && t.Kind == syntax.Numeral
+		isUnnamedRecord := t.Is("{") && (body[i-1].Is("struct") || body[i-1].Is("union"))
+		isOpen = isOpen || isBitField || isUnnamedRecord || t.Kind == conditional
+	}
+	return isOpen || syntax.Find(body, "virtual", "alignas", "__align__", "__attribute__") >= 0
 }
 
 // declareEnumerators declares each as a constant. One without a value is an offset from the last that has one.
@@ -178,9 +197,9 @@ func (f *File) declareVariables(tokens []token, at place) {
 		return
 	}
 	if open := parametersAt(tokens); open > 0 && isPrototype(tokens[:open], syntax.Inside(tokens, open)) {
-		name, _, _ := nameBefore(tokens[:open])
+		name, _, start := nameBefore(tokens[:open])
 		name = declaredName(name, tokens[:open])
-		signature := sync.OnceValue(func() *syntax.Signature { return f.signature(nil, nil, tokens[open:]) })
+		signature := sync.OnceValue(func() *syntax.Signature { return f.signature(nil, tokens[:start], tokens[open:]) })
 		f.declare(&syntax.Declaration{Name: name, Prototype: signature}, at)
 		return
 	}
@@ -288,8 +307,10 @@ func (f *File) signature(templates, before, after []token) *syntax.Signature {
 		Result:  cmp.Or(p.trailingResult(qualifiers), p.on(before).typeName(false)),
 		IsConst: len(qualifiers) > 0 && qualifiers[0].Is("const"),
 	}
-	if at := syntax.Find(before, "__launch_bounds__"); at >= 0 && at+1 < len(before) {
-		s.Decorators = []*node{p.expressionOf(before[at : at+2+int(before[at+1].Span)])}
+	for _, attribute := range []string{"__launch_bounds__", "__cluster_dims__"} {
+		if at := syntax.Find(before, attribute); at >= 0 && at+1 < len(before) {
+			s.Decorators = append(s.Decorators, p.expressionOf(before[at:at+2+int(before[at+1].Span)]))
+		}
 	}
 	return s
 }

@@ -63,12 +63,19 @@ func splitList(tokens []token) (parts [][]token) {
 			i += max(0, endOfChevrons(tokens[i:]))
 		case t.Is("<") && i > 0 && tokens[i-1].Kind == syntax.Word:
 			i += max(0, endOfTemplate(tokens[i:], true))
+		case t.Is("<") && i > 0 && tokens[i-1].Is("]") && startsTemplateParameters(tokens[i+1:]):
+			i += max(0, closingAngle(tokens[i:]))
 		}
 	}
 	if start < len(tokens) {
 		parts = append(parts, tokens[start:])
 	}
 	return parts
+}
+
+// startsTemplateParameters tells those of a lambda from the rest of a comparison.
+func startsTemplateParameters(tokens []token) bool {
+	return len(tokens) > 1 && tokens[0].Kind == syntax.Word && (tokens[1].Kind == syntax.Word || tokens[1].Is("..."))
 }
 
 // operator returns the binary or assigning operator that is next, and its count of tokens.
@@ -107,8 +114,8 @@ func (p *parser) assignment() *node {
 		}
 		return syntax.New(syntax.Choice, "", left, then, p.assignment())
 	case strings.HasSuffix(operator, "="):
-		p.Take(count)
-		return syntax.New(syntax.Assign, strings.TrimSuffix(operator, "="), left, p.assignment())
+		at := p.Take(count)[0].Position()
+		return syntax.New(syntax.Assign, strings.TrimSuffix(operator, "="), left, p.assignment()).Placed(at)
 	}
 	return left
 }
@@ -121,8 +128,8 @@ func (p *parser) binary(least int) *node {
 		if level < least {
 			break
 		}
-		p.Take(count)
-		left = syntax.New(syntax.Binary, operator, left, p.binary(level+1))
+		at := p.Take(count)[0].Position()
+		left = syntax.New(syntax.Binary, operator, left, p.binary(level+1)).Placed(at)
 	}
 	return left
 }
@@ -239,7 +246,7 @@ func (p *parser) postfix(n *node) *node {
 		case t.Is("("), t.Is("{") && n.LastName() != "":
 			n = p.call(n)
 		case t.Is("["):
-			n = syntax.New(syntax.Index, "", n, p.expressionOf(p.Group()))
+			n = syntax.New(syntax.Index, "", n, p.expressionOf(p.Group())).Placed(t.Position())
 		case t.Is(".") || t.Is("->"):
 			n = p.instance(p.member(n), false)
 		case t.Is("++") || t.Is("--"):
@@ -259,12 +266,16 @@ func (p *parser) postfix(n *node) *node {
 func (p *parser) member(owner *node) *node {
 	isArrow := p.Next().Is("->")
 	p.Accept("template")
+	if p.At("operator") && p.Peek(1).Is("(") && p.Peek(2).Is(")") { // It is the call of the owner itself.
+		p.Take(len("o()"))
+		return owner
+	}
 	return &node{Kind: syntax.Member, Text: p.Next().Text, Kids: []*node{owner}, IsArrow: isArrow}
 }
 
 func (p *parser) call(callee *node) *node {
 	at := p.Peek(0).Position()
-	if callee.At.Line > 0 {
+	if callee.At.Line > 0 && callee.LastName() != "" {
 		at = callee.At
 	}
 	tokens := p.Group()

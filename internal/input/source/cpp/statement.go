@@ -42,6 +42,8 @@ func (p *parser) statement() *node {
 		return p.statement()
 	case t.Is("asm") || t.Is("__asm__") || t.Is("__asm"):
 		return p.assembly()
+	case isInstantiation(p.Rest):
+		return p.instantiation(p.Until(";"))
 	}
 	if n := p.control(); n != nil {
 		return n
@@ -266,6 +268,9 @@ func (p *parser) lambda() *node {
 	}
 	n := p.function("", parameters, p.Group())
 	n.Function.Signature().Result = p.trailingResult(head)
+	if len(head) > 0 && head[0].Is("<") {
+		n.Function.Signature().Templates = p.parameters(head[1:max(1, closingAngle(head))])
+	}
 	for _, capture := range captures {
 		if len(capture) == 1 && capture[0].Is("=") {
 			n.Function.CopiesTheRest = true

@@ -157,6 +157,7 @@ func (p *parser) typeName(hasDeclarator bool) *syntax.Type {
 		case t.Kind == syntax.Word && isSpecifier(t.Text):
 			written.IsConst = written.IsConst || t.Is("const") || t.Is("constexpr")
 			written.IsStatic = written.IsStatic || t.Is("static") || t.Is("thread_local")
+			written.IsShared = written.IsShared || t.Is("__shared__")
 			written.IsVolatile = written.IsVolatile || t.Is("volatile") || t.Is("__managed__")
 			p.Next()
 		case t.Kind != syntax.Word && !t.Is("::"), written.Name != nil && hasDeclarator && !p.isNameAfterNext():
@@ -252,7 +253,8 @@ func (p *parser) declaration(tokens []token) *node {
 
 func (p *parser) declarator(written syntax.Type) *node {
 	p.pointers(&written)
-	n := &node{Kind: syntax.Declare, Text: p.Next().Text, Type: &written}
+	name := p.Next()
+	n := &node{Kind: syntax.Declare, Text: name.Text, At: name.Position(), Type: &written}
 	for p.At("[") {
 		written.IsArray, written.Lengths = true, append(written.Lengths, p.expressionOf(p.Group()))
 	}

@@ -73,6 +73,9 @@ func (r *run) findCallee(c *invocation, callee *node) {
 	case callee.Kind == syntax.Member:
 		c.owner, _ = r.pointedTo(r.locate(callee.Kids[0]))
 		c.receiver, c.callee = c.owner.value, r.member(c.owner.value, callee.Text)
+		if wrapper := r.wrapperMethod(c); wrapper != nil {
+			c.callee = wrapper
+		}
 	case callee.Kind == syntax.Instance && callee.Kids[0].Kind == syntax.Member:
 		method := callee.Kids[0]
 		c.owner, _ = r.pointedTo(r.locate(method.Kids[0]))
@@ -81,6 +84,25 @@ func (r *run) findCallee(c *invocation, callee *node) {
 		named := r.locate(callee)
 		c.callee, c.owner = named.value, r.ownerOf(named, callee)
 	}
+}
+
+// wrapperMethod finds a method that forwards launches by its name alone, where its object's type is not known.
+func (r *run) wrapperMethod(c *invocation) *callable {
+	owner, isObject := c.receiver.(*object)
+	if !isObject || owner.record != nil || !r.summaries.names[c.name] || !r.traits().isTyped {
+		return nil
+	}
+	for _, file := range r.project.Visible(r.frame.file) {
+		for _, d := range file.Declared[c.name] {
+			if d.Owner == nil || r.summaries.roles[d.Function] != forwarder {
+				continue
+			}
+			typed := *owner
+			typed.record = &recordType{Declaration: &syntax.Declaration{Name: d.Owner.Name, File: file, Record: d.Owner}}
+			return r.method(&typed, c.name)
+		}
+	}
+	return nil
 }
 
 // ownerOf returns the object that a call by a bare name may change: a functor, or this.
@@ -158,7 +180,7 @@ func (r *run) follow(callee *callable, c *invocation) (_ value, isFollowed bool)
 		return nil, false
 	}
 	for _, f := range functions {
-		isAmbiguousLauncher := len(functions) > 1 && r.summaries.has(f)
+		isAmbiguousLauncher := len(functions) > 1 && r.summaries.roles[f] == launcher
 		if !r.isWorthFollowing(callee, f, c) || isAmbiguousLauncher {
 			return nil, false
 		}
@@ -218,8 +240,11 @@ func (r *run) isWorthFollowing(callee *callable, f *syntax.Function, c *invocati
 			launchers++
 		}
 	}
-	if _, err := f.Body(); err != nil || f.IsKernel {
+	if _, err := f.Body(); err != nil || (f.IsKernel && r.kernel == nil) {
 		return false
+	}
+	if r.kernel != nil {
+		return r.frame.helpers <= maxHelperDepth && len(f.Tokens) <= maxDeviceHelperTokens
 	}
 	switch role := r.summaries.roles[f]; {
 	case role == noRole && f.Mentions(func(word string) bool { return word == "yield" }):
@@ -236,7 +261,7 @@ func (r *run) isWorthFollowing(callee *callable, f *syntax.Function, c *invocati
 func (r *run) mayAffectLaunch(f *syntax.Function, c *invocation) bool {
 	result := f.Signature().Result
 	mayReturnFigure := !c.isDiscarded && (result == nil || !result.IsPointer)
-	if mayReturnFigure || hasAny(plainName(f.Name), "check", "assert", "valid") {
+	if mayReturnFigure || hasAny(plainName(f.Name), "check", "assert", "valid") || mayGuard(f, c) {
 		return true
 	}
 	if c.owner.isPlace && isKnown(c.owner.value) && !f.Signature().IsConst {
@@ -255,6 +280,19 @@ func (r *run) mayAffectLaunch(f *syntax.Function, c *invocation) bool {
 		}
 	}
 	return false
+}
+
+// mayGuard is true of a short function that is given a size, and may stop the program.
+func mayGuard(f *syntax.Function, c *invocation) bool {
+	const mostTokens = 120
+	isSize := func(a argument) bool {
+		o, isObject := a.value.(*object)
+		n, isNumber := a.value.(number)
+		return (isObject && o.kind == source.Count) || (isNumber && !mayBeConstant(n.of))
+	}
+	return len(f.Tokens) <= mostTokens && slices.ContainsFunc(c.arguments, isSize) && f.Mentions(func(word string) bool {
+		return hasAny(word, "throw", "raise", "exit", "abort", "assert", "ASSERT", "CHECK")
+	})
 }
 
 // isBound reports whether a parameter is a reference to a known variable of the caller.
@@ -297,7 +335,18 @@ func (r *run) resultOf(c *invocation) value {
 			result.class = integer
 		}
 	}
-	if callee, isKnown := c.callee.(*callable); isKnown && len(callee.functions) == 1 && r.traits().isTyped {
+	if !r.traits().isTyped {
+		return result
+	}
+	isOfShape := hasAny(plainName(c.name), "grid", "block", "thread", "dims", "dim3", "shape", "config", "launch", "tile", "sizes")
+	result.mayBeCount = c.receiver != nil && !isOfShape
+	if result.mayBeCount && len(keys) == 1 && isDimension(c.name) {
+		result.class = integer
+	}
+	if c.name == "numel" {
+		result.typed = cLong
+	}
+	if callee, isKnown := c.callee.(*callable); isKnown && len(callee.functions) == 1 {
 		return r.convert(result, r.typeOf(callee.functions[0].Signature().Result))
 	}
 	return result

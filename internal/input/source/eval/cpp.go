@@ -128,8 +128,15 @@ func isSamePlace(n *node) bool {
 }
 
 func (r cpp) sizeOf(n *node) value {
-	if of, isKnown := r.value(n.Kids[0]).(builtInType); isKnown && of.bytes > 0 {
-		return cSize.of(of.bytes)
+	of := r.value(n.Kids[0])
+	if builtIn, isBuiltIn := of.(builtInType); isBuiltIn && builtIn.bytes > 0 {
+		return cSize.of(builtIn.bytes)
+	}
+	if record, isRecord := of.(*recordType); isRecord {
+		layout := structLayout{cpp: r, isSizeOnly: true}
+		if bytes, _ := layout.place(nil, record, "", 0); bytes > 0 {
+			return cSize.of(bytes)
+		}
 	}
 	return &object{key: n.String(), text: n.String(), kind: source.Fixed, class: integer, typed: cSize}
 }

@@ -26,16 +26,21 @@ func (r cpp) declaration(n *node) {
 		initial = &named
 	}
 	p := r.declare(v, initial)
-	if n.Type != nil && n.Type.IsStatic && r.mayBeOfEarlierCall(n, initial) {
+	if n.Type == nil || !n.Type.IsStatic {
+		return
+	}
+	isChanged := !n.Type.IsConst && r.mayChangeHere(n.Text, initial)
+	kept, isStale := r.keptFromFirstCall(initial, n)
+	switch {
+	case isStale && !isChanged && r.summaries.depth == ForLimits:
+		r.state.set(p.cell, kept)
+	case isStale || isChanged || r.readsParameter(n):
 		r.state.set(p.cell, r.unknownFor(p.cell))
 	}
 }
 
-// mayBeOfEarlierCall reports whether a static variable may have been changed, or set from other arguments.
-func (r cpp) mayBeOfEarlierCall(n *node, initial value) bool {
-	if !n.Type.IsConst && r.mayChangeHere(n.Text, initial) {
-		return true
-	}
+// readsParameter reports whether a declaration computes with a parameter of its function.
+func (r cpp) readsParameter(n *node) bool {
 	readsParameter := false
 	n.Walk(func(part *node) bool {
 		isParameter := part.Kind == syntax.Name && r.frame.function != nil &&

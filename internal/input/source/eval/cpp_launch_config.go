@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/input/source"
+	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
 // listedConfig gives names to the values in the braces of a launch's config. It returns nil for any other type.
@@ -120,4 +121,29 @@ func (r cpp) readAttribute(s *launchCall, kind attributeKind, attribute value) {
 	}
 	sides := r.sides(r.member(setting, "clusterDim"))
 	s.cluster, s.hasOpenAttribute = sides[:], s.hasOpenAttribute || slices.Contains(sides[:], nil)
+}
+
+// readKernelAttributes reads __launch_bounds__ and __cluster_dims__.
+func (r cpp) readKernelAttributes(l *source.Launch, kernel *syntax.Function, templates []value) {
+	for _, attribute := range kernel.Signature().Decorators {
+		if len(attribute.Kids) < 2 {
+			continue
+		}
+		figures := r.inKernel(kernel, templates, func() value { return &tuple{items: r.values(attribute.Kids[1:])} }).(*tuple)
+		if attribute.Kids[0].Text == "__launch_bounds__" {
+			l.Kernel.MaxThreads, _ = constantOf(figures.items[0])
+		} else if l.Cluster == nil {
+			for _, side := range r.sides(figures) {
+				l.Cluster = append(l.Cluster, r.figure(side))
+			}
+		}
+	}
+}
+
+// inKernel calls evaluate in the scope of a kernel's head.
+func (r cpp) inKernel(kernel *syntax.Function, templates []value, evaluate func() value) value {
+	return r.outside(&syntax.Declaration{File: kernel.File, Scope: kernel.Scope}, nil, func() value {
+		r.bindTemplates(kernel.Signature().Templates, templates)
+		return evaluate()
+	})
 }

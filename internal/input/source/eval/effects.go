@@ -9,6 +9,9 @@ import (
 
 // notFollowed applies the possible effects of a call that is not inlined, and returns its unknown result.
 func (r *run) notFollowed(c *invocation) value {
+	if r.kernel != nil {
+		r.kernel.noteUnfollowed(c)
+	}
 	r.countUnfollowed(c.name, 1)
 	r.pads = r.pads || plainName(c.name) == "pad"
 	r.applyEffects(c)

@@ -60,6 +60,9 @@ func (r *run) evaluate(n *node) value {
 
 // runUnread runs the readable parts of code that could not be parsed. Their values escape.
 func (r *run) runUnread(parts []*node) {
+	if r.kernel != nil && len(parts) > 0 {
+		r.kernel.isPartial = true
+	}
 	for _, part := range parts {
 		if part == nil || part.Kind.IsStatement() {
 			r.execute(part)
@@ -112,6 +115,12 @@ func (r *run) binary(n *node) value {
 
 // secondOperand evaluates the right side of && or ||, whose writes happen only if it is reached.
 func (r *run) secondOperand(n *node, isReached expr) (v value) {
+	if r.kernel != nil { // Its accesses are guarded.
+		path := r.state.path
+		r.state.path = append(slices.Clip(path), step{holds: isReached})
+		defer func() { r.state.path = path }()
+		return r.value(n)
+	}
 	if !n.Has(syntax.Assign, syntax.Call) {
 		return r.value(n)
 	}
@@ -176,8 +185,9 @@ func (r *run) operate(operator string, a, b value, written *node) value {
 		result = r.language().compute(operator, left, right)
 		result.hasSum = operator == "+" || operator == "-" || left.hasSum || right.hasSum
 		if result.floor != nil {
-			result.floor.mayBePadded = left.hasSum
+			result.floor.mayBePadded, result.floor.at = left.hasSum, written.At
 		}
+		r.noteOperation(operator, result, left, right, written)
 	}
 	if result.of == nil || result.of.Nodes()+result.denominator().Nodes() > maxNodes {
 		return r.bounded(result, written.String())
@@ -187,13 +197,15 @@ func (r *run) operate(operator string, a, b value, written *node) value {
 
 // movedPointer adds an offset to a pointer, or subtracts one. It returns nil for any other operation.
 func (r *run) movedPointer(operator string, a, b value) value {
-	if _, isPointer := b.(reference); isPointer && operator == "+" {
+	if _, isPointer := b.(reference); (isPointer || pointerOf(b) != nil) && operator == "+" {
 		a, b = b, a
 	}
 	ref, isPointer := a.(reference)
 	_, isDistance := b.(reference)
 	switch {
 	case operator != "+" && operator != "-", isDistance:
+	case pointerOf(a) != nil && pointerOf(b) == nil:
+		return r.moved(pointerOf(a), operator, b)
 	case isPointer && operator == "+":
 		return reference{ref.moved(b)}
 	case isPointer:

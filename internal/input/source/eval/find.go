@@ -121,6 +121,7 @@ func launchWords() (ofCpp, ofPython map[string]bool) {
 	}
 	return ofCpp, map[string]bool{
 		project.SubscriptCall: true, "triton": true, "cupy": true, "numba": true, "pycuda": true, "cutlass": true,
+		"cupyx": true, "LaunchConfig": true, "cuLaunchKernel": true, "cuLaunchKernelEx": true, "cuLaunchCooperativeKernel": true,
 	}
 }
 

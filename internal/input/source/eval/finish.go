@@ -2,10 +2,9 @@ package eval
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
+	"math"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/formula"
 	"github.com/gpucfg/gpucfg/internal/input/source"
@@ -18,6 +17,8 @@ func (r *run) finish() {
 		f.Floors = slices.DeleteFunc(f.Floors, func(floor source.Floor) bool {
 			return !floor.IsCeiled && (r.pads || r.handlesRemainder(floor.Count))
 		})
+		f.Hazards = slices.DeleteFunc(f.Hazards, func(h source.Hazard) bool { return r.isSeenTo(h, f.path) })
+		f.ChecksEmpty = slices.ContainsFunc(namesIn(f.path), func(key string) bool { return testsEmptiness.MatchString(r.inputs[key].Text) })
 		if role := r.roleFor(f); !f.isCall || r.summaries.depth == ForAdvice {
 			r.role = max(r.role, role)
 		}
@@ -27,6 +28,30 @@ func (r *run) finish() {
 		}
 	}
 	r.found = all
+}
+
+var (
+	testsEmptiness = regexp.MustCompile(`(?i)(numel|nelement|empty|\.size)\(\)$`)
+	testsWidth     = regexp.MustCompile(`(?i)32_?bit|int32|index32|64_?bit`)
+)
+
+// isSeenTo reports whether the host deals with a hazard in a way that its formulas do not show.
+func (r *run) isSeenTo(h source.Hazard, path []expr) bool {
+	switch h.Kind {
+	case source.SpareThreads:
+		return r.pads || r.handlesRemainder(h.Limit)
+	case source.ShortGrid:
+		return r.handlesRemainder(h.Value)
+	case source.Wraps:
+		return slices.ContainsFunc(path, func(holds expr) bool {
+			_, most := boundIn(holds)
+			limit, _ := cmp.Or(most, one).Small()
+			isOfOthers := !slices.ContainsFunc(holds.Names(), func(key string) bool { return slices.Contains(h.Value.Names(), key) })
+			isNamedSo := func(key string) bool { return testsWidth.MatchString(r.inputs[key].Text) }
+			return (limit >= math.MaxInt32/2 && isOfOthers) || slices.ContainsFunc(holds.Names(), isNamedSo)
+		})
+	}
+	return false
 }
 
 // handlesRemainder reports whether the code computes the remainder of a count, or of one of its factors.
@@ -49,6 +74,11 @@ func (r *run) roleFor(f *found) role {
 	}
 	for _, floor := range f.Floors {
 		limited = append(limited, floor.Count)
+	}
+	for _, h := range f.Hazards {
+		if h.Kind == source.SpareThreads || h.Kind == source.SharedOverrun || h.Kind == source.OtherBlock {
+			limited = append(limited, h.Formulas()...)
+		}
 	}
 	if slices.ContainsFunc(namesIn(limited), func(key string) bool { return r.inputs[key].isParameter }) {
 		return launcher
@@ -142,183 +172,4 @@ func decided(e, holds expr) expr {
 		return e
 	}
 	return formula.Operate(spelling, simpler...)
-}
-
-// relevantConditions joins the conditions that share an input with keys, or with such a condition. It adds their
-// inputs to keys.
-func relevantConditions(path []expr, keys []string) (expr, []string) {
-	const mostInputs, mostNodes = 20, 600
-	when, isTaken := one, make([]bool, len(path))
-	for range 2 {
-		reached := slices.Clone(keys)
-		for i, holds := range slices.Backward(path) {
-			own := holds.Names()
-			if isTaken[i] || !slices.ContainsFunc(own, func(key string) bool { return slices.Contains(reached, key) }) {
-				continue
-			}
-			added := slices.DeleteFunc(own, func(key string) bool { return slices.Contains(keys, key) })
-			hasRoom := len(keys)+len(added) <= mostInputs && when.Nodes() < mostNodes
-			if len(added) == 0 || hasRoom {
-				when, keys, isTaken[i] = formula.And(holds, when), append(keys, added...), true
-			}
-		}
-	}
-	return when, keys
-}
-
-// sizesIn lists the inputs that a figure computes with, as against those that it only tests.
-func sizesIn(e expr) (keys []string) {
-	if e == nil || isCondition(e) {
-		return nil
-	}
-	spelling, operands := e.Parts()
-	if spelling == "?" {
-		operands = operands[1:]
-	}
-	if e.Variable() != "" {
-		return []string{e.Variable()}
-	}
-	for _, operand := range operands {
-		keys = append(keys, sizesIn(operand)...)
-	}
-	return keys
-}
-
-// isSwitch reports whether a launch only tests an input against 0, as it would a pointer or a bool.
-func isSwitch(key string, when expr, figures []expr) bool {
-	var isComputedWith func(e expr, isTested bool) bool
-	isComputedWith = func(e expr, isTested bool) bool {
-		if e == nil || e.Variable() != "" {
-			return e != nil && e.Variable() == key && !isTested
-		}
-		spelling, operands := e.Parts()
-		isZeroTest := (spelling == "==" || spelling == "!=") && operands[1].Same(formula.Const(0))
-		isLogical := spelling == "!" || spelling == "&&" || spelling == "||"
-		for i, operand := range operands {
-			isSelector := spelling == "?" && i == 0
-			if isComputedWith(operand, isZeroTest || isLogical || isSelector) {
-				return true
-			}
-		}
-		return false
-	}
-	all := append(slices.Clip(figures), when)
-	return slices.Contains(namesIn(all), key) &&
-		!slices.ContainsFunc(all, func(e expr) bool { return isComputedWith(e, e == when) })
-}
-
-func hasLargeConstant(l *source.Launch) bool {
-	const surelyLegal = 1024
-	threads := one
-	for _, side := range l.Block {
-		threads = formula.Mul(threads, cmp.Or(side, one))
-	}
-	return slices.ContainsFunc([]expr{threads, l.Grid[1], l.Grid[2], l.DynamicSmem}, func(figure expr) bool {
-		size, isConstant := cmp.Or(figure, one).Small()
-		return isConstant && size > surelyLegal
-	})
-}
-
-// isDoubtful reports whether a branch rests on a guess, or on unknown conditions that may exclude each other.
-func (r *run) isDoubtful(choices []expr) bool {
-	keys := namesIn(choices)
-	isGuess := func(key string) bool { return r.inputs[key].IsGuess }
-	isHidden := func(key string) bool {
-		return r.inputs[key].Kind == source.Opaque || r.inputs[key].Kind == source.Fixed
-	}
-	mayConflict := len(choices) > 1 && len(keys) > 1 && slices.ContainsFunc(keys, isHidden)
-	return mayConflict || slices.ContainsFunc(keys, isGuess)
-}
-
-func (r *run) nameInputs(f *found) {
-	figures := append(f.Figures(), f.Cluster...)
-	var sizes []string
-	for _, figure := range figures {
-		sizes = append(sizes, sizesIn(figure)...)
-	}
-	keys := namesIn(figures)
-	if hasLargeConstant(&f.Launch) {
-		// Whether it is an error then rests on conditions that its figures no longer show.
-		const mostConditions = 4
-		keys = namesIn(slices.Concat(figures, f.choices, f.path[max(0, len(f.path)-mostConditions):]))
-	}
-	var passed []string
-	if r.summaries.depth == ForAdvice {
-		const mostKeys = 16
-		passed = namesIn(append(f.Passed(), f.TemplateValues...))
-		if all := namesIn(slices.Concat(figures, f.Passed(), f.TemplateValues)); len(all) <= mostKeys {
-			keys = all
-		}
-	}
-	when, keys := relevantConditions(f.path, keys)
-	f.IsDoubtful = r.isDoubtful(f.choices)
-	names := map[string]string{}
-	describe := func(key string) source.Input {
-		in := r.inputs[key].Input
-		in.Aliases = r.inputNames[key]
-		in.Name = unique(nameOf(&in), names)
-		names[key], in.IsFew = in.Name, isFew(in.Name)
-		switch {
-		case in.IsBounded:
-		case slices.Contains(sizes, key), strings.HasPrefix(in.Text, "sizeof("):
-			in.Low = 1
-		case slices.Contains(passed, key):
-			in.Low = 0
-		case isSwitch(key, when, figures):
-			in.Low, in.High = 0, 1
-		default:
-			in.Low = -1
-		}
-		return in
-	}
-	for _, key := range keys {
-		f.Inputs = append(f.Inputs, describe(key))
-	}
-	others := append(f.Passed(), f.TemplateValues...)
-	for _, floor := range f.Floors {
-		others = append(others, floor.Count, floor.Unit)
-	}
-	for _, key := range namesIn(others) {
-		if names[key] == "" {
-			f.ArgumentInputs = append(f.ArgumentInputs, describe(key))
-		}
-	}
-	rename := func(e expr) expr {
-		renamed, _ := e.Bind(func(key string) (expr, error) { return formula.Name(names[key]), nil }) // It grows no larger.
-		return renamed
-	}
-	f.Launch, f.path = f.Rewritten(rename), nil
-	f.When = rename(when)
-}
-
-// nameOf is the source's own name for an input, or the variable that holds it, or else its text without punctuation.
-func nameOf(in *source.Input) string {
-	const longest = 40
-	if formula.IsName(in.Text) && !strings.Contains(in.Text, ".") {
-		return in.Text
-	}
-	if at := slices.IndexFunc(in.Aliases, func(name string) bool { return formula.IsName(name) && name != "_" }); at >= 0 {
-		return in.Aliases[at]
-	}
-	var parts []string
-	for part := range strings.SplitSeq(strings.ReplaceAll(strings.ReplaceAll(in.Text, "::", "."), "[-", "[m"), ".") {
-		words := strings.FieldsFunc(part, func(c rune) bool { return !formula.IsName("_" + string(c)) })
-		if name := strings.Join(words, "_"); formula.IsName(name) {
-			parts = append(parts, name)
-		}
-	}
-	name := strings.Join(parts, ".")
-	return cmp.Or(strings.TrimRight(name[:min(len(name), longest)], "."), "value")
-}
-
-func unique(name string, taken map[string]string) string {
-	isTaken := func(candidate string) bool {
-		return slices.Contains([]string{"min", "max", "cdiv", "next_pow2"}, candidate) ||
-			slices.Contains(slices.Collect(maps.Values(taken)), candidate)
-	}
-	candidate := name
-	for i := 2; isTaken(candidate); i++ {
-		candidate = fmt.Sprintf("%s_%d", name, i)
-	}
-	return candidate
 }

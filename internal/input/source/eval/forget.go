@@ -12,6 +12,9 @@ func (r *run) unknownFor(cell int) value {
 	v := r.variables[cell]
 	o := r.opaque(v.name)
 	o.isArray = v.isArray
+	if p := pointerOf(r.state.get(cell)); p != nil {
+		o.pointer = p.somewhere()
+	}
 	return r.convert(o, v.of)
 }
 
@@ -132,7 +135,7 @@ func (r *run) withoutStaleMembers(o *object, name string, isStale staleness) *ob
 	for _, member := range slices.Sorted(maps.Keys(o.members)) {
 		r.steps++
 		isShapeOfTensor := member == "shape" && r.traits().hasProperties && !o.isComplete
-		if isShapeOfTensor || member == rawKernelName {
+		if isShapeOfTensor || member == rawKernelName || member == rawKernelCooperates {
 			continue
 		}
 		if v := r.withoutStale(o.members[member], partName(name, member), isStale); v != o.members[member] {

@@ -110,6 +110,11 @@ func (g *collector) add(launch *found, run *outcome, root *syntax.Function) {
 	}
 	identity := fmt.Sprint(launch.Position, launch.isCall, launch.Figures(), launch.When, launch.IsRuledOut,
 		launch.Kernel.MaxThreads)
+	for _, h := range launch.Hazards {
+		if h.Kind != source.Wraps {
+			identity += fmt.Sprint(h.Formulas())
+		}
+	}
 	if g.depth == ForAdvice {
 		identity += fmt.Sprint(launch.Passed(), launch.Kernel.Name, launch.Kernel.Instances)
 	}

@@ -16,6 +16,9 @@ const mostCount = 1 << 40
 type input struct {
 	source.Input
 	isParameter bool
+	// isOfHost is the answer of the method of that name, for the reading isOfHostAt.
+	isOfHost   bool
+	isOfHostAt *reading
 }
 
 // newKey returns a key that no value has yet.
@@ -69,6 +72,8 @@ func (r *run) variable(o *object) expr {
 		if o.typed.isKnown() && o.typed.bits <= cInt.bits {
 			in.High = math.MaxInt32
 		}
+		isOfTensor := !o.typed.isKnown() && o.kind == source.Count && strings.HasSuffix(o.text, ")")
+		in.IsWide = o.typed.bits > cInt.bits || !r.traits().isTyped || isOfTensor
 		if low, high, isKnown := hardwareRange(o.text); isKnown {
 			in.Kind, in.Low, in.High, in.IsBounded = source.Fixed, low, high, true
 		}
@@ -171,19 +176,6 @@ func hardwareRange(text string) (low, high int64, isKnown bool) {
 	return 0, 0, false
 }
 
-// kindByName guesses whether a name is a size of the data or a tuning choice. Only warnings rest on the guess.
-func kindByName(name string) source.Kind {
-	plain := plainName(name)
-	switch {
-	case hasAny(plain, "numsm", "smcount", "multiprocessor", "persm") || plain == "nsm" || plain == "sms":
-		return source.Fixed
-	case hasAny(plain, "thread", "block", "warp", "grid", "tile", "smem", "shmem", "shared", "split", "tpb", "ctas", "lanes"),
-		hasAny(plain, "blk", "nthr", "bpg"), slices.Contains([]string{"gr", "bl", "bs", "nt"}, plain):
-		return source.Knob
-	}
-	return source.Count
-}
-
 // looksConstant is true of names such as BLOCK_SIZE and kThreads.
 func looksConstant(name string) bool {
 	if len(name) <= 2 {
@@ -191,13 +183,4 @@ func looksConstant(name string) bool {
 	}
 	hasKPrefix := name[0] == 'k' && name[1] >= 'A' && name[1] <= 'Z'
 	return hasKPrefix || name == strings.ToUpper(name)
-}
-
-// isFew reports whether a name suggests a small count: the heads or layers of a model, or chunks of the data.
-func isFew(name string) bool {
-	last := lastMember(name)
-	plain := strings.TrimSuffix(strings.TrimSuffix(plainName(last), "num"), "s")
-	isEnd := func(end string) bool { return strings.HasSuffix(plain, end) }
-	ends := []string{"head", "expert", "layer", "beam", "beamwidth", "chunk", "slice", "dimension", "group"}
-	return slices.Contains([]string{"H", "NH", "HQ", "HK", "HV"}, last) || slices.ContainsFunc(ends, isEnd)
 }

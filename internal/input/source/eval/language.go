@@ -61,8 +61,13 @@ func traitsOf(file *syntax.File) *traits {
 func (r *run) traits() *traits { return traitsOf(r.frame.file) }
 
 func (r *run) language() language {
-	if r.frame.file.IsPython {
+	switch isPython := r.frame.file.IsPython; {
+	case isPython && r.kernel != nil:
+		return triton{python{r}}
+	case isPython:
 		return python{r}
+	case r.kernel != nil:
+		return device{cpp{r}}
 	}
 	return cpp{r}
 }

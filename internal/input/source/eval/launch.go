@@ -23,6 +23,8 @@ type launchCall struct {
 	arguments                []argument
 	isCooperative, isOptedIn bool
 	hasOpenAttribute         bool
+	// meta has the arguments and the options of a Triton kernel, by name.
+	meta *object
 	// isTile reports whether a divisor is the elements that one block covers. If it is nil, the block's sides decide.
 	isTile func(unit expr) bool
 }
@@ -138,6 +140,8 @@ func (r *run) record(s launchCall) {
 	}
 	if r.summaries.depth == ForAdvice {
 		cpp{r}.describeCall(l, s, kernel)
+	} else if !l.IsRuledOut {
+		r.findHazards(l, s, kernel)
 	}
 	if kernel == nil || !strides(kernel) {
 		l.Floors = floorsOf(grid, l, s.isTile)
@@ -265,11 +269,8 @@ func (r *run) describeKernel(l *source.Launch, s launchCall) *syntax.Function {
 	}
 	f := functions[0]
 	l.Kernel.File, l.Kernel.Scope, l.Kernel.Parameters = f.File.Path, f.Scope, ParameterNames(f)
-	if bounds := f.Signature().Decorators; !f.File.IsPython && len(bounds) > 0 && len(bounds[0].Kids) > 1 {
-		l.Kernel.MaxThreads, _ = constantOf(r.outside(&syntax.Declaration{File: f.File, Scope: f.Scope}, nil, func() value {
-			r.bindTemplates(f.Signature().Templates, c.templates)
-			return r.value(bounds[0].Kids[1])
-		}))
+	if !f.File.IsPython {
+		cpp{r}.readKernelAttributes(l, f, c.templates)
 	}
 	return f
 }
@@ -280,61 +281,6 @@ func ParameterNames(f *syntax.Function) (names []string) {
 		names = append(names, parameter.Name)
 	}
 	return names
-}
-
-// strides reports whether a kernel reads the size of its grid, as a grid-stride loop does.
-func strides(kernel *syntax.Function) bool {
-	return kernel.Mentions(func(word string) bool {
-		return hasAny(word, "gridDim", "num_programs", "gridsize", "this_grid", "KERNEL_LOOP", "stride_range",
-			"GRID_STRIDE")
-	})
-}
-
-// floorsOf finds the sides of a grid that divide a count by the block's share and round down.
-func floorsOf(grid [3]value, l *source.Launch, isTile func(expr) bool) (all []source.Floor) {
-	for axis, side := range grid {
-		n, _ := side.(number)
-		if n.floor == nil {
-			continue
-		}
-		count, unit := n.floor.count, n.floor.unit
-		hasOffset := sumOf(count).constant != 0 && len(count.Names()) > 0
-		isShare := isTile
-		if isShare == nil {
-			isShare = func(unit expr) bool { return isBlockOf(l, count, unit) }
-		}
-		if !hasOffset && (n.floor.isCeiled || isShare(unit)) {
-			all = append(all, source.Floor{
-				Axis: axis, Count: count, Unit: unit, IsCeiled: n.floor.isCeiled,
-				IsPlainConstant: len(count.Names())+len(unit.Names()) == 0 && !n.floor.mayBePadded,
-			})
-		}
-	}
-	return all
-}
-
-// isBlockOf reports whether count / unit is a number of blocks. If unit is only a multiple of the block, the quotient
-// may count records instead, so the kernel must also be passed the count.
-func isBlockOf(l *source.Launch, count, unit expr) bool {
-	isPassedCount := slices.ContainsFunc(l.Arguments, func(e expr) bool { return e != nil && e.Same(count) })
-	return slices.ContainsFunc(l.Block[:], func(side expr) bool {
-		return isMultiple(unit, side) && (isPassedCount || unit.Same(side))
-	})
-}
-
-// isMultiple reports whether a unit is a multiple of a side of the block that has more than one thread.
-func isMultiple(unit, side expr) bool {
-	if side == nil || side.Same(one) {
-		return false
-	}
-	size, isSizeKnown := unit.Small()
-	threads, areThreadsKnown := side.Small()
-	if isSizeKnown && areThreadsKnown {
-		return threads > 0 && size%threads == 0
-	}
-	spelling, operands := unit.Parts()
-	isProduct := spelling == "*" && slices.ContainsFunc(operands, func(e expr) bool { return isMultiple(e, side) })
-	return isProduct || unit.Same(side)
 }
 
 // unwrapNumbers takes NumPy's int32(n) and the like for what they hold.

@@ -51,7 +51,11 @@ func (r *run) declared(all []*syntax.Declaration) value {
 		return &recordType{Declaration: first}
 	case first.Function != nil:
 		r.countUnfollowed(first.Name, 1)
-		return &callable{name: first.Name, functions: functionsAmong(all, first.Name)}
+		f := &callable{name: first.Name, functions: functionsAmong(all, first.Name)}
+		if first.File.IsPython {
+			return python{r}.redefined(f, all[1:])
+		}
+		return f
 	case first.Imported != nil:
 		return r.global(first, nil)
 	}
@@ -132,7 +136,7 @@ func (r *run) initial(d *syntax.Declaration, unknown *object) value {
 		}
 	}
 	if isVariable || isAliased {
-		unknown.kind = kindByName(d.Name)
+		unknown.kind = source.KindOfName(d.Name)
 	}
 	return r.convert(unknown, of)
 }

@@ -10,16 +10,28 @@ import (
 
 // loop runs the body as an arbitrary iteration: whatever an iteration may change is unknown at its start.
 func (r *run) loop(n *node) {
+	if n.Kind == syntax.Loop && r.kernel == nil {
+		eachAssigned(n.Kids[2], true, func(counter *node) { r.counterNames = append(r.counterNames, counter.Text) })
+	}
+	noteCounters := r.countersOf(n)
 	eachAssigned(n, false, r.forgetTarget)
 	var item value
 	if n.Kind == syntax.Each {
 		item = r.itemOfLoop(n)
 	}
-	r.repeat(func() (again, last []exit) { return r.iterate(n, item) })
+	r.loops++
+	r.repeat(func() (again, last []exit) {
+		noteCounters()
+		return r.iterate(n, item)
+	})
+	r.loops--
 }
 
 func (r *run) itemOfLoop(n *node) value {
 	target, collection := n.Kids[0], r.locate(n.Kids[1])
+	if counted, isRange := collection.value.(countedRange); isRange {
+		return counted.counter
+	}
 	if isWritableReference(n.Type) && collection.isPlace && r.mayChangeThrough(target, n.Kids[2]) {
 		r.forgetIf(collection.place, isAnyKnown)
 		return r.opaque(target.String())

@@ -37,7 +37,7 @@ func (o *object) part(suffix, name string) *object {
 	case isSize(name):
 		p.kind = source.Count
 	case name != "" && isNamedFigure:
-		p.kind = kindByName(name)
+		p.kind = source.KindOfName(name)
 	}
 	if o.class == shape {
 		p.class, p.typed = integer, cUnsigned
@@ -64,7 +64,9 @@ func (r *run) member(owner value, name string) value {
 		}
 	}
 	o := r.asObject(r.pointee(owner), "value")
-	if v := o.members[name]; v != nil {
+	if v := o.members[name]; v != nil && r.kernel != nil && o.record != nil {
+		return r.asField(o.record, name, v) // The host has not told its pointers from other values.
+	} else if v != nil {
 		return v
 	}
 	part := o.part("."+name, name)

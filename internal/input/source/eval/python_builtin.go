@@ -3,6 +3,9 @@ package eval
 import "slices"
 
 func (r python) builtIn(name string, c *invocation) value {
+	if kernel := decorated(c); kernel != nil {
+		return kernel
+	}
 	if !c.isComputable() {
 		return nil
 	}
@@ -31,6 +34,8 @@ func (r python) builtIn(name string, c *invocation) value {
 		return r.rawKernel(c, c.at(1, "name"), plainCode(c))
 	case "RawModule":
 		return r.rawKernel(c, nil, plainCode(c))
+	case "LaunchConfig":
+		return r.dictionary(c.arguments).with(launchConfigMark, text(""))
 	case "Config":
 		return r.tritonConfig(c)
 	case "empty", "zeros", "ones", "full":

@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/input/source/project"
@@ -18,7 +19,7 @@ func (r python) formOfKernel(v value) (_ source.Form, isKernel bool) {
 	if !isCallable {
 		return "", false
 	}
-	for _, decorator := range c.functions[0].Signature().Decorators {
+	for _, decorator := range c.decorators() {
 		if decorator.Kind == syntax.Call {
 			decorator = decorator.Kids[0]
 		}
@@ -38,12 +39,14 @@ func (r python) formOfKernel(v value) (_ source.Form, isKernel bool) {
 }
 
 func (r python) launches(c *invocation) bool {
-	s := launchCall{at: c.At, kernel: c.callee, written: c.Kids[0], smem: constant(0)}
-	k, isConfigured := c.callee.(configured)
-	if !isConfigured && c.Kids[0].Kind == syntax.Index {
-		k, isConfigured = r.unknownKernel(c.Kids[0])
+	if strings.HasPrefix(c.name, "cuLaunch") {
+		return cpp(r).launches(c) // cuda.bindings has the driver's own functions.
 	}
-	switch {
+	s := launchCall{at: c.At, kernel: c.callee, written: c.Kids[0], smem: constant(0)}
+	k, isConfigured := r.configuredBy(c)
+	switch config := slices.IndexFunc(c.arguments, isLaunchConfig); {
+	case c.name == "launch" && config >= 0 && len(c.arguments) > 1:
+		r.readCoreLaunch(&s, c, config)
 	case isConfigured && k.form == source.Triton:
 		s.kernel, s.written, s.form = k.kernel, k.written, k.form
 		r.readTriton(&s, k, c)
@@ -74,8 +77,93 @@ func (r python) launches(c *invocation) bool {
 	default:
 		return false
 	}
+	s.isCooperative = s.isCooperative || isCooperative(s.kernel)
 	r.record(s)
 	return true
+}
+
+// configuredBy returns the kernel of k[...](...), or of Triton's k.run(..., grid=...).
+func (r python) configuredBy(c *invocation) (_ configured, isKernel bool) {
+	if k, isConfigured := c.callee.(configured); isConfigured {
+		return k, true
+	}
+	if c.Kids[0].Kind == syntax.Index {
+		return r.unknownKernel(c.Kids[0])
+	}
+	if form, _ := r.formOfKernel(c.receiver); form == source.Triton && c.name == "run" {
+		return configured{kernel: c.receiver, figures: c.at(-1, "grid"), form: form, written: c.Kids[0].Kids[0]}, true
+	}
+	return configured{}, false
+}
+
+// decorated is the result of a call such as triton.jit(f) or triton.heuristics(...)(k), or nil for any other.
+func decorated(c *invocation) value {
+	f, isFunction := c.at(0, "").(*callable)
+	name := c.name
+	if c.Kids[0].Kind == syntax.Call {
+		name = c.Kids[0].Kids[0].LastName()
+	}
+	if !isFunction || !slices.Contains([]string{"jit", "rawkernel", "heuristics", "autotune"}, name) {
+		return nil
+	}
+	kernel := *f
+	kernel.applied = &decoration{c.Kids[0], f.applied}
+	return &kernel
+}
+
+// redefined is a function after the assignments to its name that decorate it, as in f = triton.jit(f).
+func (r python) redefined(f *callable, later []*syntax.Declaration) *callable {
+	for _, d := range later {
+		if d.Variable == nil {
+			continue
+		}
+		next := r.outside(d, nil, func() value {
+			r.declare(variable{name: d.Name}, f)
+			return r.value(d.Variable().Kids[0])
+		})
+		if kernel, isKernel := next.(*callable); isKernel && kernel.applied != nil {
+			f = kernel
+		}
+	}
+	return f
+}
+
+// isCooperative is true of a CuPy kernel that was made so, and of a Numba kernel that synchronises its grid.
+func isCooperative(kernel value) bool {
+	switch kernel := kernel.(type) {
+	case *object:
+		enabled, _ := constantOf(kernel.members[rawKernelCooperates])
+		return enabled != 0
+	case *callable:
+		has := func(wanted string) bool {
+			return kernel.functions[0].Mentions(func(word string) bool { return word == wanted })
+		}
+		return has("this_grid") && has("sync")
+	}
+	return false
+}
+
+// launchConfigMark is a member that only the LaunchConfig of cuda.core has.
+const launchConfigMark = "launch config"
+
+func isLaunchConfig(a argument) bool {
+	o, isObject := a.value.(*object)
+	return isObject && o.members[launchConfigMark] != nil
+}
+
+// readCoreLaunch reads launch(stream, config, kernel, ...) of cuda.core, or its older launch(kernel, config, ...).
+func (r python) readCoreLaunch(s *launchCall, c *invocation, at int) {
+	config, kernel := c.arguments[at].value.(*object), c.arguments[0]
+	if strings.Contains(strings.ToLower(kernel.written.String()), "kern") || at+1 == len(c.arguments) {
+		s.arguments = c.arguments[at+1:]
+	} else {
+		kernel, s.arguments = c.arguments[at+1], c.arguments[at+2:]
+	}
+	s.form, s.kernel, s.written, s.isOptedIn = source.Keywords, kernel.value, kernel.written, r.mayOptInInPython()
+	s.grid, s.block, s.smem = config.members["grid"], config.members["block"], orZero(config.members["shmem_size"])
+	cooperates, isKnown := constantOf(orZero(cmp.Or(config.members["cooperative_launch"], config.members["is_cooperative"])))
+	// With clusters, what the grid counts differs by version.
+	s.isCooperative, s.hasOpenAttribute = cooperates != 0, !isKnown || config.members["cluster"] != nil
 }
 
 // mayOptInInPython reports whether any code raises a shared memory limit. It searches the whole project and its
@@ -114,8 +202,12 @@ func (r python) unknownKernel(subscripted *node) (k configured, isKernel bool) {
 
 func (r python) isRawKernel(c *invocation) bool {
 	grid, block, arguments := c.at(0, "grid"), c.at(1, "block"), c.at(2, "args")
-	if _, isOwn := c.callee.(*callable); isOwn || grid == nil || block == nil || arguments == nil || c.at(3, "") != nil {
+	if grid == nil || block == nil || arguments == nil || c.at(3, "") != nil {
 		return false
+	}
+	if _, isOwn := c.callee.(*callable); isOwn {
+		form, _ := r.formOfKernel(c.callee)
+		return form == source.CuPy
 	}
 	if o, isObject := c.callee.(*object); isObject && o.members[rawKernelName] != nil {
 		return true
@@ -133,8 +225,8 @@ func (r python) isRawKernel(c *invocation) bool {
 		isLike(0, grid, "grid", "blocks") && isLike(1, block, "block", "thread") && isLike(2, arguments, "args")
 }
 
-// These are the members under which a kernel of CuPy or PyCUDA has its name and its source.
-const rawKernelName, rawKernelCode = "kernel name", "kernel code"
+// These are the members under which a kernel of CuPy or PyCUDA has its name, its source and its kind of launch.
+const rawKernelName, rawKernelCode, rawKernelCooperates = "kernel name", "kernel code", "kernel cooperates"
 
 func (r python) rawKernel(c *invocation, name, code value) value {
 	if _, isText := name.(text); !isText {
@@ -143,6 +235,12 @@ func (r python) rawKernel(c *invocation, name, code value) value {
 	kernel := r.opaque(c.String()).with(rawKernelName, name)
 	if _, isText := code.(text); isText {
 		kernel = kernel.with(rawKernelCode, code)
+	}
+	module, _ := c.receiver.(*object)
+	if enabled := c.at(-1, "enable_cooperative_groups"); enabled != nil {
+		kernel = kernel.with(rawKernelCooperates, enabled)
+	} else if module != nil && module.members[rawKernelCooperates] != nil {
+		kernel = kernel.with(rawKernelCooperates, module.members[rawKernelCooperates])
 	}
 	return kernel
 }
@@ -168,7 +266,7 @@ func mayLaunchInPython(p *project.Project, f *syntax.Function) bool {
 	for i := 1; i < len(f.Tokens); i++ {
 		before, t := &f.Tokens[i-1], &f.Tokens[i]
 		callsSubscript := before.Is("]") && t.Is("(")
-		namesBlock := before.Is("block") && t.Is("=")
+		namesBlock := (before.Is("block") || before.Is("grid")) && t.Is("=")
 		if callsSubscript || namesBlock {
 			return true
 		}
@@ -176,5 +274,6 @@ func mayLaunchInPython(p *project.Project, f *syntax.Function) bool {
 			return true // It may be called later.
 		}
 	}
-	return p.Mentions(f.File, "cupy") || p.Mentions(f.File, "numba")
+	callsDriver := f.Mentions(func(word string) bool { return word == "LaunchConfig" || strings.HasPrefix(word, "cuLaunch") })
+	return callsDriver || slices.ContainsFunc([]string{"cupy", "cupyx", "numba"}, func(word string) bool { return p.Mentions(f.File, word) })
 }

@@ -23,6 +23,9 @@ func (r python) tritonConfig(c *invocation) value {
 	if !isKnown {
 		return nil
 	}
+	if stages := c.at(2, "num_stages"); stages != nil {
+		constants = constants.with("num_stages", stages)
+	}
 	return constants.with("num_warps", cmp.Or(c.at(1, "num_warps"), value(constant(defaultWarps))))
 }
 
@@ -33,7 +36,7 @@ func (r python) readTriton(s *launchCall, k configured, c *invocation) {
 		if !slices.ContainsFunc(c.arguments, func(a argument) bool { return a.isSpread && a.written.Text == "**" }) {
 			meta.members["num_warps"] = constant(defaultWarps)
 		}
-		maps.Copy(meta.members, r.tuned(f))
+		maps.Copy(meta.members, r.tuned(kernel))
 		for i, parameter := range f.Signature().Parameters {
 			if v := c.at(i, parameter.Name); v != nil {
 				meta.members[parameter.Name] = v
@@ -46,13 +49,28 @@ func (r python) readTriton(s *launchCall, k configured, c *invocation) {
 		}
 	}
 	r.applyHeuristics(meta, c)
-	s.grid, s.smem = r.tritonGrid(k.figures, meta, c), nil
+	s.grid, s.smem, s.meta = r.tritonGrid(k.figures, meta, c), nil, meta
 	s.block = whole(formula.Mul(formula.Const(launch.WarpSize), r.integer(r.member(meta, "num_warps")).of))
 	if spelling, operands := r.integer(r.member(meta, "num_warps")).of.Parts(); spelling == "?" {
 		warp := formula.Const(launch.WarpSize)
 		s.block = whole(formula.If(operands[0], formula.Mul(warp, operands[1]), formula.Mul(warp, operands[2])))
 	}
+	if blocks, _ := constantOf(meta.members["num_ctas"]); blocks > 1 {
+		s.cluster, s.grid = []value{constant(blocks), constant(1), constant(1)}, r.inClusters(s.grid, blocks)
+	}
+	cooperates, _ := constantOf(meta.members["launch_cooperative_grid"])
+	s.isCooperative = cooperates != 0
 	s.isTile = func(unit expr) bool { return r.isTileOf(meta, unit) }
+}
+
+// inClusters is a grid of programs as one of blocks.
+func (r python) inClusters(grid value, blocks int64) value {
+	sides := r.sides(grid)
+	if slices.Contains(sides[:], nil) {
+		return grid
+	}
+	sides[0] = whole(formula.Mul(r.figure(sides[0]), formula.Const(blocks)))
+	return &tuple{items: sides[:]}
 }
 
 // isTileOf reports whether a formula is the value of one of a Triton kernel's tile sizes.
@@ -109,13 +127,14 @@ func (r python) tritonGrid(grid value, meta *object, c *invocation) value {
 }
 
 // tuned returns the constants that a kernel's decorators choose.
-func (r python) tuned(f *syntax.Function) map[string]value {
-	if known, isKnown := r.tunings[f]; isKnown {
+func (r python) tuned(kernel *callable) map[string]value {
+	f := kernel.functions[0]
+	if known, isKnown := r.tunings[f]; isKnown && kernel.applied == nil {
 		return known
 	}
 	chosen := map[string]value{}
 	r.outside(&syntax.Declaration{File: f.File}, nil, func() value {
-		for _, decorator := range f.Signature().Decorators {
+		for _, decorator := range kernel.decorators() {
 			if decorator.Kind != syntax.Call {
 				continue
 			}
@@ -134,7 +153,9 @@ func (r python) tuned(f *syntax.Function) map[string]value {
 		}
 		return nil
 	})
-	r.tunings[f] = chosen
+	if kernel.applied == nil {
+		r.tunings[f] = chosen
+	}
 	return chosen
 }
 

@@ -50,6 +50,8 @@ func (r *run) asField(t *recordType, name string, v value) value {
 	switch {
 	case written.IsVolatile && !written.IsPointer, isWritableReference(written):
 		return r.convert(r.opaque(name), of)
+	case written.IsPointer && r.kernel != nil:
+		return r.asPointer(v, name)
 	case written.IsArray:
 		return asArray(v)
 	case of == nil && isNamed(written):

@@ -27,8 +27,10 @@ type run struct {
 	variables  []variable
 	inputs     map[string]*input
 	inputNames map[string][]string
-	shortKeys  map[string]string
-	globals    map[globalKey]value
+	// counterNames are those of loops' counters, which make poor names for what they start from.
+	counterNames []string
+	shortKeys    map[string]string
+	globals      map[globalKey]value
 	// alternatives has the names with several definitions, by the first.
 	alternatives map[*syntax.Declaration]value
 	tunings      map[*syntax.Function]map[string]value
@@ -46,6 +48,11 @@ type run struct {
 	exposed          []exposure
 	exposedAliasSets []string
 	replaced         []replacement
+	origins          map[expr]*origin
+	// kernel is nil on the host.
+	kernel *reading
+	// loops counts those around the code that is being run.
+	loops int
 	outcome
 	// heldCells is how many cells a pointer may still reach. A lambda may reach any.
 	heldCells, lambdaUses int
@@ -179,7 +186,7 @@ func evaluate(p *project.Project, known *summaries, root *syntax.Function) (o *o
 	r := &run{
 		project: p, summaries: known, inputs: map[string]*input{}, inputNames: map[string][]string{},
 		shortKeys: map[string]string{}, globals: map[globalKey]value{}, alternatives: map[*syntax.Declaration]value{},
-		outcome: outcome{unfollowed: map[string]int{}},
+		outcome: outcome{unfollowed: map[string]int{}}, origins: map[expr]*origin{},
 		tunings: map[*syntax.Function]map[string]value{}, outer: map[string]outerVariable{}, aliasSets: map[string]string{},
 		frame: &frame{function: root, file: root.File, within: root.Scope, scope: &scope{}},
 	}
@@ -212,7 +219,7 @@ func (r *run) freeTemplate(parameter syntax.Parameter) *object {
 func (r *run) declareFree(parameters []syntax.Parameter) {
 	for _, parameter := range parameters {
 		o := r.opaque(parameter.Name)
-		o.kind, o.isParameter = kindByName(parameter.Name), r.frame.host == nil
+		o.kind, o.isParameter = source.KindOfName(parameter.Name), r.frame.host == nil
 		of := r.typeOf(parameter.Type)
 		if parameter.Default != nil && parameter.Default.Kind == syntax.Number && of == nil {
 			o.class = integer

@@ -69,12 +69,14 @@ func (r *run) converting(of value) value {
 func (r *run) convertTo(v value, written *syntax.Type, text string) value {
 	of := r.typeOf(written)
 	switch {
+	case written != nil && written.IsPointer && r.kernel != nil:
+		return r.asPointer(v, text)
 	case written != nil && written.IsArray:
 		return r.asArrayOf(v, written.Name, text)
 	case of == nil && isNamed(written):
 		return r.asUnknownType(v, text)
 	}
-	return r.convert(v, r.converting(of))
+	return r.heldIn(r.convert(v, r.converting(of)), written, text)
 }
 
 func (r *run) asArrayOf(v value, itemType *node, text string) value {
@@ -143,12 +145,12 @@ func (r *run) convertKnown(v value, of builtInType) value {
 		r.escape(v, beyondCall)
 	}
 	switch {
+	case isTuple && len(t.items) == 1 && of.class == shape && mayBeCount(t.items[0]):
+		return r.newShape(t.items[0])
 	case isTuple && len(t.items) == 1:
 		return r.convert(t.items[0], of)
-	case isObject && o.class == integer && of.class == integer && o.typed.isUnsigned != of.isUnsigned:
-		retyped := *o
-		retyped.typed.isUnsigned = of.isUnsigned
-		return &retyped
+	case isObject && o.class == integer && of.class == integer && of.bytes > 0 && !of.isBool:
+		return r.retyped(o, of.intType())
 	case isObject && (o.class == of.class || o.members != nil), of.class == anything:
 		return v
 	case of.class == shape && isTuple:
@@ -218,4 +220,22 @@ func asArray(v value) value {
 		return &array
 	}
 	return v
+}
+
+func mayBeCount(v value) bool {
+	o, isObject := v.(*object)
+	return isObject && o.mayBeCount && o.class == anything
+}
+
+// retyped converts an unknown integer. Its input keeps the range of the type that it had.
+func (r *run) retyped(o *object, t intType) value {
+	switch {
+	case o.typed.bits > t.bits && o.kind == source.Count && r.summaries.depth == ForLimits:
+		return number{of: r.variable(o), typed: t}
+	case o.typed.isKnown() && o.typed.bits < t.bits:
+		r.variable(o)
+	}
+	retyped := *o
+	retyped.typed = t
+	return &retyped
 }

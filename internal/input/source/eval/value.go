@@ -3,6 +3,7 @@ package eval
 import (
 	"maps"
 
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/formula"
 	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
@@ -31,6 +32,7 @@ type quotient struct {
 	isCeiled    bool
 	// mayBePadded says that the count may have been raised in order to round up.
 	mayBePadded bool
+	at          diag.Position
 }
 
 // class is what an object is known to be.
@@ -56,6 +58,10 @@ type object struct {
 	// isComplete says that all its members are known: it has no others.
 	isComplete bool
 	isArray    bool
+	// pointer is nil except for one in a kernel.
+	pointer *pointer
+	// mayBeCount says that it is the result of a method whose name does not suggest a dim3.
+	mayBeCount bool
 	typed      intType
 }
 
@@ -100,6 +106,21 @@ type callable struct {
 	maker   *frame
 	// receiver is the object of a method.
 	receiver value
+	// applied are the decorators that were called on it by hand, as in triton.jit(f).
+	applied *decoration
+}
+
+type decoration struct {
+	written *node
+	inner   *decoration
+}
+
+// decorators returns those of its first function, outermost first.
+func (c *callable) decorators() (all []*node) {
+	for d := c.applied; d != nil; d = d.inner {
+		all = append(all, d.written)
+	}
+	return append(all, c.functions[0].Signature().Decorators...)
 }
 
 // reference is the address of a variable, or of a part of one.
@@ -198,7 +219,7 @@ func (r *run) sides(v value) (all [3]value) {
 		return r.eitherSides(v)
 	case *object:
 		isSize := r.traits().hasSequences && v.kind == source.Count && !isShape(v) && !hasAny(plainName(v.text), "dims", "config")
-		isOneNumber := v.class == anything && v.members == nil && (v.kind == source.Fixed || isSize)
+		isOneNumber := v.class == anything && v.members == nil && (v.kind == source.Fixed || isSize || v.mayBeCount)
 		if v.class == integer || v.class == fraction || isOneNumber {
 			all[0] = r.integer(v)
 			break

@@ -188,7 +188,7 @@ func (p *Project) Sharing(d *syntax.Declaration) []*syntax.File {
 }
 
 func (e *entry) isHeader() bool {
-	return !slices.Contains([]string{".c", ".cc", ".cpp", ".cxx", ".cu"}, strings.ToLower(filepath.Ext(e.absolute)))
+	return !hasExtension(e.absolute, ".c", ".cc", ".cpp", ".cxx", ".cu")
 }
 
 func (e *entry) moduleName() string {

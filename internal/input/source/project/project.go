@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gpucfg/gpucfg/internal/input/source/cpp"
@@ -31,6 +30,8 @@ type Options struct {
 	HeaderFolder string
 	// Macros, unless it is nil, returns the #define lines that the build gives the file at an absolute path.
 	Macros func(path string) string
+	// ReadsEmbedded takes in notebooks and the CUDA in Python's strings, which can be judged but not edited.
+	ReadsEmbedded bool
 	// IsBuiltIn names what no macro may replace.
 	IsBuiltIn func(name string) bool
 }
@@ -66,6 +67,8 @@ type entry struct {
 	text *string
 	// isWanted says that its launches are reported. isNamed says that it was asked for by name.
 	isWanted, isNamed, isGenerated bool
+	// isEmbedded says that it is a part of another entry's file.
+	isEmbedded bool
 	// words has the hashes of its names, in rising order.
 	words   []uint32
 	unread  error
@@ -81,7 +84,7 @@ type parsedFile struct {
 // Open lists and reads the files.
 func Open(ctx context.Context, o Options) (*Project, error) {
 	p := &Project{isBuiltIn: o.IsBuiltIn, macros: o.Macros, seed: maphash.MakeSeed(), byName: map[string][]*entry{}}
-	w := walker{Project: p}
+	w := walker{Project: p, readsEmbedded: o.ReadsEmbedded}
 	for _, x := range o.Excluded {
 		for _, folder := range append([]string{x.Folder}, o.Paths...) {
 			excluded, err := exclusion(folder, x.Pattern)
@@ -100,6 +103,11 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
+	}
+	if o.ReadsEmbedded {
+		if err := p.takeEmbedded(ctx); err != nil {
+			return nil, err
+		}
 	}
 	named := slices.DeleteFunc(p.wanted(), func(e *entry) bool { return !e.isNamed })
 	for _, e := range named {
@@ -146,16 +154,20 @@ func (p *Project) remember(shown, absolute string) (_ *entry, isNew bool) {
 	return stored.(*entry), !isKnown
 }
 
-func (e *entry) isPython() bool { return strings.EqualFold(filepath.Ext(e.absolute), ".py") }
+func (e *entry) isPython() bool { return hasExtension(e.absolute, ".py", notebookExtension) }
 
 func (e *entry) read() (string, error) {
 	if e.text != nil {
 		return *e.text, nil
 	}
-	if info, err := os.Stat(e.absolute); err == nil && info.Size() > maxFileBytes {
-		return "", fmt.Errorf("it is larger than %d MiB", maxFileBytes>>20)
+	return readFile(e.absolute, maxFileBytes)
+}
+
+func readFile(path string, mostBytes int64) (string, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > mostBytes {
+		return "", fmt.Errorf("it is larger than %d MiB", mostBytes>>20)
 	}
-	text, err := textfile.Read(e.absolute, maxFileBytes)
+	text, err := textfile.Read(path, mostBytes)
 	if fault, is := errors.AsType[*textfile.Error](err); is {
 		err = fault.Cause
 	}
@@ -194,7 +206,7 @@ func (p *Project) entryOf(file *syntax.File) *entry {
 
 // Count is how many files were read.
 func (p *Project) Count() int {
-	return len(slices.DeleteFunc(p.wanted(), func(e *entry) bool { return e.unread != nil }))
+	return len(slices.DeleteFunc(p.wanted(), func(e *entry) bool { return e.unread != nil || e.isEmbedded }))
 }
 
 // Skipped lists the files that could not be read, and those that have a launch word but could not be parsed.

@@ -12,9 +12,12 @@ import (
 
 // IsSource reports whether a file's name is one that is scanned.
 func IsSource(path string) bool {
-	return slices.Contains([]string{
-		".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc", ".ipp", ".tpp", ".hip", ".py",
-	}, strings.ToLower(filepath.Ext(path)))
+	return hasExtension(path, ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc",
+		".ipp", ".tpp", ".hip", ".py", notebookExtension)
+}
+
+func hasExtension(path string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
 
 // Exclusion is a pattern as in a .gitignore of that folder, and of each folder that is scanned.
@@ -23,7 +26,12 @@ type Exclusion struct{ Folder, Pattern string }
 // walker lists the sources under one path.
 type walker struct {
 	*Project
-	excluded patterns
+	excluded      patterns
+	readsEmbedded bool
+}
+
+func (w walker) reads(path string) bool {
+	return IsSource(path) && (w.readsEmbedded || !hasExtension(path, notebookExtension))
 }
 
 func (w walker) add(shown string, isWanted bool) error {
@@ -41,6 +49,8 @@ func (w walker) add(shown string, isWanted bool) error {
 		w.folder(shown, absolute, ignored, isWanted)
 	case !IsSource(shown) || !info.Mode().IsRegular():
 		return fmt.Errorf("%s is neither a folder nor a file of CUDA, C, C++ or Python", shown)
+	case !w.reads(shown):
+		return fmt.Errorf("%s is a notebook, which only scan reads; convert it with 'jupyter nbconvert --to script'", shown)
 	default:
 		e := w.entryFor(shown, absolute)
 		e.shown, e.isWanted, e.isNamed = shown, true, true
@@ -59,17 +69,20 @@ func (w walker) folder(shown, absolute string, ignored patterns, isWanted bool) 
 	for _, entry := range entries {
 		name := entry.Name()
 		path := filepath.Join(absolute, name)
-		isFile := entry.Type().IsRegular() && IsSource(name)
+		isFile := entry.Type().IsRegular()
 		isFolder := entry.IsDir() && name != ".git" && !isEnvironment(path)
 		if (!isFile && !isFolder) || ignored.match(path, isFolder) {
 			continue
 		}
 		isKept := isWanted && !w.excluded.match(path, isFolder)
-		if isFile {
+		switch {
+		case isFolder:
+			w.folder(filepath.Join(shown, name), path, ignored, isKept)
+		case w.reads(name):
 			e := w.entryFor(filepath.Join(shown, name), path)
 			e.isWanted = e.isWanted || isKept
-		} else {
-			w.folder(filepath.Join(shown, name), path, ignored, isKept)
+		case isKept && w.readsEmbedded:
+			w.noteOtherLanguage(filepath.Join(shown, name), path)
 		}
 	}
 }

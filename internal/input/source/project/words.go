@@ -24,7 +24,10 @@ func (p *Project) hash(word string) uint32 { return uint32(maphash.String(p.seed
 func (p *Project) learnWords(e *entry) {
 	const headBytes = 1024
 	var text string
-	if text, e.unread = e.read(); e.unread != nil {
+	if e.unread == nil {
+		text, e.unread = e.read()
+	}
+	if e.unread != nil {
 		return
 	}
 	head := strings.ToLower(text[:min(len(text), headBytes)])

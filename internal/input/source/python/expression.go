@@ -169,11 +169,11 @@ func (p *parser) binary(least int) *node {
 		if level < least {
 			break
 		}
-		p.Take(count)
+		at := p.Take(count)[0].Position()
 		right := p.binary(min(level+1, levelSign))
 		switch {
 		case level != levelCompare:
-			left, compared = syntax.New(syntax.Binary, operator, left, right), nil
+			left, compared = syntax.New(syntax.Binary, operator, left, right).Placed(at), nil
 		case compared != nil:
 			next := syntax.New(syntax.Binary, operator, compared, right)
 			left, compared = syntax.New(syntax.Binary, "and", left, next), right

@@ -234,7 +234,8 @@ func (p *parser) assignment() *node {
 		return p.expressionOf(p.Rest)
 	}
 	target := p.expressionOf(p.on(p.Take(at)).Until(":"))
-	return syntax.New(syntax.Assign, strings.TrimSuffix(p.Next().Text, "="), target, p.assignment())
+	operator := p.Next()
+	return syntax.New(syntax.Assign, strings.TrimSuffix(operator.Text, "="), target, p.assignment()).Placed(operator.Position())
 }
 
 func dotted(tokens []token) string {

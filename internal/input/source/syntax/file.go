@@ -62,6 +62,9 @@ type Record struct {
 	Templates func() []Parameter
 	// Members are in the order written.
 	Members []*Declaration
+	IsUnion bool
+	// HasOpenLayout says that more than its fields decides its size: a base, a bit field, an attribute or a macro.
+	HasOpenLayout bool
 }
 
 // Function is a function, a lambda, the body of a macro or the top of a Python module.
@@ -73,6 +76,8 @@ type Function struct {
 	Tokens []Token
 	// IsLocal says that no other file can call it.
 	IsKernel, IsLocal bool
+	// IsGenerating says that it is only a line that makes other functions, as the use of a macro may.
+	IsGenerating bool
 	// IsExpanded is nil except for a macro. It reports whether any code that was parsed so far uses it.
 	IsExpanded func() bool
 	// Captures has a Declare for each name in a lambda's brackets, and CopiesTheRest says that they hold a bare =.
@@ -87,7 +92,7 @@ type Function struct {
 type Signature struct {
 	Templates, Parameters []Parameter
 	Result                *Type
-	// Decorators has Python's, or the call of __launch_bounds__.
+	// Decorators has Python's, or the calls of __launch_bounds__ and __cluster_dims__.
 	Decorators []*Node
 	// IsConst is true of a method that does not change its object.
 	IsConst bool

@@ -66,7 +66,7 @@ type Node struct {
 	Kind Kind
 	Text string
 	Kids []*Node
-	// At is given for a launch or a call, and Lines for a simple statement.
+	// At is that of a launch, a call, a name of C++, an operator or a subscript's bracket. Lines is a simple statement's.
 	At       diag.Position
 	Lines    [2]int
 	Type     *Type
@@ -82,6 +82,8 @@ type Type struct {
 	IsConst, IsReference, IsPointer, IsArray bool
 	// IsForwarding is for &&, and IsVolatile also for __managed__.
 	IsStatic, IsForwarding, IsVolatile bool
+	// IsShared is for __shared__.
+	IsShared bool
 	// Lengths are those of an array that is a variable or a field.
 	Lengths []*Node
 }
@@ -89,6 +91,12 @@ type Type struct {
 // New returns a node with kids.
 func New(kind Kind, text string, kids ...*Node) *Node {
 	return &Node{Kind: kind, Text: text, Kids: kids}
+}
+
+// Placed gives a new node a position.
+func (n *Node) Placed(at diag.Position) *Node {
+	n.At = at
+	return n
 }
 
 // Unknown returns an unread node without kids.

@@ -1,0 +1,204 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/gpucfg/gpucfg/internal/formula"
+	"github.com/gpucfg/gpucfg/internal/input/source"
+	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
+)
+
+// findHazards reads a launch's kernel, unless that is nil, and the host's arithmetic.
+func (r *run) findHazards(l *source.Launch, s launchCall, kernel *syntax.Function) {
+	var read *reading
+	switch {
+	case kernel == nil || hasSpread(s.arguments):
+	case s.form == source.Triton:
+		read = r.readKernel(l, kernel, func(k *run) { triton{python{k}}.bindKernel(kernel, s.meta) })
+	case !kernel.File.IsPython:
+		read = r.readKernel(l, kernel, func(k *run) { device{cpp{k}}.bindKernel(kernel, s) })
+	}
+	sizes := l.Figures()
+	if read == nil {
+		read, sizes = &reading{launch: l, hostKeys: r.made, isPartial: true}, append(sizes, l.Arguments...)
+	}
+	after := *r
+	after.kernel, after.state = read, state{}
+	for _, size := range sizes {
+		after.noteIndex(size)
+	}
+	l.Hazards = append(read.hazards, r.staleIn(append(l.Figures(), l.Arguments...))...)
+	if read.strides || (kernel != nil && strides(kernel)) {
+		return
+	}
+	for axis, side := range l.Grid {
+		if side == nil {
+			continue
+		}
+		// Another turn of the host's loop may do the rest.
+		if r.loops == 0 {
+			l.Hazards = append(l.Hazards, after.shortGrid(axis)...)
+		}
+		l.Hazards, l.Guarded[axis] = append(l.Hazards, after.spareThreads(axis)...), after.isGuarded(axis)
+	}
+}
+
+// atCorner puts a value in the place of each id. It returns nil if the formula then still varies within the launch.
+func (r *run) atCorner(e expr, valueOf func(id) expr) expr {
+	at, err := e.Bind(func(key string) (expr, error) {
+		if own, isID := r.kernel.ids[key]; isID {
+			return valueOf(own), nil
+		}
+		if start := r.kernel.counters[key].start; start != nil {
+			return r.atCorner(start, valueOf), nil
+		}
+		return nil, nil
+	})
+	if err != nil || !r.isUniform(at) {
+		return nil
+	}
+	return at
+}
+
+func (k *reading) readsCounter(e expr) bool {
+	return slices.ContainsFunc(e.Names(), func(key string) bool { return k.counters[key].name != "" })
+}
+
+// boundsAlong returns the guards of an access that hold its block along an axis below some size of the host's.
+func (r *run) boundsAlong(a memoryAccess, axis int) []expr {
+	return slices.DeleteFunc(slices.Clone(a.guards), func(guard expr) bool {
+		smaller, most := boundIn(guard)
+		spelling, _ := guard.Parts()
+		return smaller == nil || spelling == "==" || !r.kernel.reads(smaller, isBlockAlong(axis)) || !r.isUniform(most)
+	})
+}
+
+// shortGrid asks whether the first thread of one more block would still get to an access.
+func (r *run) shortGrid(axis int) []source.Hazard {
+	k := r.kernel
+	beyond := func(own id) expr {
+		if isBlockAlong(axis)(own) {
+			return own.count
+		}
+		return formula.Const(0)
+	}
+	// A loop over blocks' worth of work may take its stride from an argument.
+	if slices.ContainsFunc(k.accesses, func(a memoryAccess) bool {
+		return slices.ContainsFunc(r.boundsAlong(a, axis), k.readsCounter)
+	}) {
+		return nil
+	}
+	for _, a := range k.accesses {
+		bounds := r.boundsAlong(a, axis)
+		if len(bounds) == 0 {
+			continue
+		}
+		when, isKnown := one, true
+		for _, guard := range a.guards {
+			if at := r.atCorner(guard, beyond); at != nil && (r.isUniform(guard) || k.reads(guard, isBlockAlong(axis))) {
+				when = formula.And(when, at)
+			} else if k.reads(guard, isBlockAlong(axis)) {
+				isKnown = false
+			}
+		}
+		if !isKnown {
+			return nil
+		}
+		smaller, most := boundIn(bounds[0])
+		return []source.Hazard{{
+			Kind: source.ShortGrid, Value: plusOne(most), Limit: r.atCorner(smaller, beyond), When: when,
+			At: a.at, Text: a.name, Axis: axis,
+		}}
+	}
+	return nil
+}
+
+func plusOne(e expr) expr {
+	if spelling, operands := e.Parts(); spelling == "-" && len(operands) == 2 && operands[1].Same(one) {
+		return operands[0]
+	}
+	return formula.Add(e, one)
+}
+
+// roundedUp reads a side of the grid as cdiv(count, unit), (count - 1) / unit + 1 or count / unit + 1.
+func roundedUp(side expr) (count, unit expr) {
+	spelling, operands := side.Parts()
+	if spelling == "cdiv" {
+		return operands[0], operands[1]
+	}
+	if at := slices.IndexFunc(operands, one.Same); spelling == "+" && at >= 0 {
+		if inner, parts := operands[1-at].Parts(); inner == "/" || inner == "//" {
+			if sumOf(parts[0]).constant == -1 {
+				return plusOne(parts[0]), parts[1]
+			}
+			return parts[0], parts[1]
+		}
+	}
+	return nil, nil
+}
+
+// spareThreads finds an access for each thread in a kernel that never tests its block along an axis.
+func (r *run) spareThreads(axis int) []source.Hazard {
+	k, side := r.kernel, r.kernel.launch.Grid[axis]
+	count, unit := roundedUp(side)
+	if count == nil || k.isPartial || k.compared[axis] {
+		return nil
+	}
+	for _, a := range k.accesses {
+		isOfThread := k.reads(a.index, isBlockAlong(axis)) && k.reads(a.index, isThread)
+		if isOfThread && !slices.ContainsFunc(a.guards, func(guard expr) bool { return !r.isUniform(guard) }) {
+			return []source.Hazard{{
+				Kind: source.SpareThreads, Value: formula.Mul(side, unit), Limit: count, When: formula.And(a.guards...),
+				At: a.at, Text: a.name, Axis: axis,
+			}}
+		}
+	}
+	return nil
+}
+
+func (r *run) isGuarded(axis int) bool {
+	k := r.kernel
+	isOpen := func(a memoryAccess) bool { return len(r.boundsAlong(a, axis)) == 0 }
+	return !k.isPartial && len(k.accesses) > 0 && !slices.ContainsFunc(k.accesses, isOpen)
+}
+
+// noteSharedIndex tries the last thread of a block on one dimension of a shared array.
+func (r *run) noteSharedIndex(p *pointer, index expr, written *node) {
+	k := r.kernel
+	last := func(own id) expr {
+		if own.isBlock || own.count == nil {
+			return formula.Const(0)
+		}
+		return formula.Sub(own.count, one)
+	}
+	if r.state.reach != live || k.addressing > 0 || !k.reads(index, isThread) || k.has(source.SharedOverrun, p.name) > 2 {
+		return
+	}
+	h := source.Hazard{
+		Kind: source.SharedOverrun, Value: r.atCorner(index, last), Limit: formula.Sub(p.lengths[0], one), When: one,
+		At: written.At, Text: p.name,
+	}
+	if h.Value == nil || !r.isUniform(h.Limit) {
+		return
+	}
+	for _, guard := range r.guards() {
+		at := r.atCorner(guard, last)
+		if at == nil {
+			return // Data may keep that thread out.
+		}
+		h.When = formula.And(h.When, at)
+	}
+	if passes, isKnown := formula.And(h.When, formula.Less(h.Limit, h.Value)).Small(); !isKnown || passes != 0 {
+		k.hazards = append(k.hazards, h)
+	}
+}
+
+// has counts the hazards of a kind that have some text.
+func (k *reading) has(kind source.HazardKind, text string) (count int) {
+	for _, h := range k.hazards {
+		if h.Kind == kind && h.Text == text {
+			count++
+		}
+	}
+	return count
+}

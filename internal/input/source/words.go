@@ -1,0 +1,43 @@
+package source
+
+import (
+	"regexp"
+	"strings"
+)
+
+// What the name of an input suggests. It decides only how loudly a true limit is told. The patterns are for names in
+// lower case and without underscores.
+var (
+	// fixedWords are figures of the GPU, and knobWords choices of whoever tunes the code.
+	fixedWords = regexp.MustCompile(`numsm|smcount|multiprocessor|persm|^(nsm|sms)$`)
+	knobWords  = regexp.MustCompile(`thread|block|warp|grid|tile|smem|shmem|shared|split|tpb|ctas|lanes|blk|nthr|bpg|^(gr|bl|bs|nt)$`)
+	// partWords count the parts of a model, or chunks of the data.
+	partWords = regexp.MustCompile(`(head|expert|layer|beam(width)?|chunk|slice|dimension|group)s?(num)?$|^(h|nh|hq|hk|hv)$`)
+	// batchWords count what stays far below 65,535 too: the items of a batch, and data that is already divided.
+	batchWords = regexp.MustCompile(`(batch(e|size|count|dim)?|bsz|image|camera|filter|tile(height|width)?|type)s?(num)?$|^b$`)
+)
+
+func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+// KindOfName guesses whether a name is a size of the data or a tuning choice.
+func KindOfName(name string) Kind {
+	switch plain := plainName(name); {
+	case fixedWords.MatchString(plain):
+		return Fixed
+	case knobWords.MatchString(plain):
+		return Knob
+	}
+	return Count
+}
+
+func (in *Input) lastName() string { return in.Name[strings.LastIndexByte(in.Name, '.')+1:] }
+
+// IsFew reports whether the input's name suggests a small count, such as of attention heads.
+func (in *Input) IsFew() bool {
+	return partWords.MatchString(plainName(in.lastName())) && in.lastName() != "h" // That is a height.
+}
+
+// IsModest reports whether it suggests one that people do not take to the limit of a grid.
+func (in *Input) IsModest() bool {
+	return in.IsFew() || batchWords.MatchString(plainName(in.lastName()))
+}
