@@ -17,16 +17,17 @@ func initCommand() subcommand {
 		use:   "init [FILE]",
 		short: "Write a commented starter launch file",
 		long: `Write a starter launch file to FILE (default gpucfg.yaml; - is standard output).
+It lists the inputs that bound the launches in its folder, as ranges to fill in.
 An existing file is never replaced.`,
 		example: "  gpucfg init --gpu t4,a100\n  gpucfg init - | less",
 		keys:    []string{"cc", "gpu"},
 		args:    atMostOneFile,
-		action: does(func(s *command.Session, _ context.Context, asked spec.Spec, args []string) (result.Init, error) {
+		action: does(func(s *command.Session, ctx context.Context, asked spec.Spec, args []string) (result.Init, error) {
 			file := site.DefaultFile
 			if len(args) > 0 {
 				file = args[0]
 			}
-			r, err := s.Init(asked, file)
+			r, err := s.Init(ctx, asked, file)
 			if err != nil || r.File == "-" {
 				return r, err
 			}

@@ -48,8 +48,8 @@ Every flag is optional. The output lists what was assumed.`,
   gpucfg suggest --gpu h100-sxm --n 1e9 --grid-stride --lang numba
   gpucfg suggest --gpu l4 --var s=1k,1M,1G --n s --format header`,
 		keys: append(spec.Names(spec.DeviceGroup, spec.ProblemGroup, spec.LaunchGroup, spec.KernelGroup, spec.VariantGroup,
-			spec.EditGroup, spec.ScanGroup),
-			"current", "block-rule", "candidates", "top", "measured", "kernels", "var", "when", "lang", "prefix"),
+			spec.EditGroup),
+			"exclude", "baseline", "current", "block-rule", "candidates", "top", "measured", "kernels", "var", "when", "lang", "prefix"),
 		args: cobra.ArbitraryArgs,
 		action: action{
 			run: func(s *command.Session, ctx context.Context, asked spec.Spec, files []string) (result.Result, error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 
-	"github.com/gpucfg/gpucfg/internal/command/advise"
 	"github.com/gpucfg/gpucfg/internal/command/convert"
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/engine/revise"
@@ -27,16 +26,16 @@ func checkSource(asked *spec.Spec) error {
 }
 
 // findLines looks in the source for the launches of a program that was studied to its end, and edits them.
-func (s *Session) findLines(ctx context.Context, asked *spec.Spec, p *study.Program) (revise.Found, *advise.Patch, error) {
+func (s *Session) findLines(ctx context.Context, asked *spec.Spec, p *study.Program) (revise.Found, *convert.Patch, error) {
 	if len(p.Studies) == 0 || p.Stopped != "" {
-		return nil, &advise.Patch{}, nil
+		return nil, &convert.Patch{}, nil
 	}
 	own := p.Studies[0].Site.Spec
 	inSource := spec.Spec{Facts: spec.Facts{CC: own.CC, GPU: own.GPU, SMs: own.SMs, DeviceFiles: own.DeviceFiles}}
 	a, err := s.adviser(ctx, inSource, []string{asked.Source.OrElse(".")})
 	if err != nil {
 		p.Assumptions.Add(diag.NothingScanned, "The source was not read: %v.", err)
-		return nil, &advise.Patch{}, nil
+		return nil, &convert.Patch{}, nil
 	}
 	found := a.Revise(ctx, p.Studies)
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
@@ -50,7 +49,7 @@ func (s *Session) findLines(ctx context.Context, asked *spec.Spec, p *study.Prog
 		}
 		lines = append(lines, found[one]...)
 	}
-	edits, err := advise.NewPatch(a.Source.Project, lines)
+	edits, err := convert.NewPatch(a.Source.Project, revise.Edits(lines))
 	return found, edits, err
 }
 
@@ -70,7 +69,7 @@ func (s *Session) programResult(ctx context.Context, asked *spec.Spec, c *captur
 	var savedUS, editedUS float64
 	for _, one := range p.Studies {
 		k := studiedKernel(one, lines[one], p.GPUTimeUS)
-		k.Edited = edits.Of(lines[one]...)
+		k.Edited = edits.Of(revise.Edits(lines[one]))
 		r.Kernels, savedUS = append(r.Kernels, k), savedUS+one.SavedUS
 		if len(k.Edits) > 0 {
 			editedUS += one.SavedUS

@@ -59,7 +59,7 @@ func NewSession(options Options) *Session {
 	s.kernels.Inputs = &s.inputs
 	s.sites = site.Reader{Inputs: &s.inputs, Stdin: options.Stdin, Fleets: s.fleets}
 	s.resolver = resolve.Resolver{Fleets: s.fleets, Kernels: s.kernels}
-	s.judge = &judge.Judge{Resolver: s.resolver, Compare: search.Compare}
+	s.judge = &judge.Judge{Resolver: s.resolver, Compare: search.Compare, Progress: options.Progress}
 	s.searcher = search.Searcher{Resolver: s.resolver, Cache: cache, Progress: options.Progress}
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/command/advise"
+	"github.com/gpucfg/gpucfg/internal/command/convert"
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/engine/revise"
 	"github.com/gpucfg/gpucfg/internal/engine/search"
@@ -108,7 +109,7 @@ func (s *Session) Advise(ctx context.Context, asked spec.Spec, paths []string) (
 	if err != nil {
 		return r, err
 	}
-	edits, err := advise.NewPatch(a.Source.Project, lines)
+	edits, err := convert.NewPatch(a.Source.Project, revise.Edits(lines))
 	if err != nil {
 		return r, err
 	}

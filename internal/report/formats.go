@@ -18,7 +18,7 @@ type format struct {
 func formats() []format {
 	all := []format{
 		onPage("text", (*page).suggest), forBuild("env"), forBuild("cmake"), forBuild("header"),
-		onPage("text", (*page).check), onPage("text", (*page).scan),
+		onPage("text", (*page).check), onPage("text", (*page).scan), raw("baseline", writeBaseline),
 		raw("github", writeAnnotations), withOptions("sarif", writeSARIF), raw("junit", writeJUnit),
 		onPage("markdown", (*page).checkMarkdown),
 		onPage("text", (*page).explain),

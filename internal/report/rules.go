@@ -34,5 +34,5 @@ func (p *page) starter(r result.Init) {
 		p.WriteString(r.Text)
 		return
 	}
-	p.paragraph(plain, "Wrote %s. Name your GPUs there, then run 'gpucfg check'.", r.File)
+	p.paragraph(plain, "Wrote %s. Name your GPUs and fill in the ranges there, then run 'gpucfg check'.", r.File)
 }

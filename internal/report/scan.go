@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,6 +26,7 @@ func (p *page) scanned(r result.Scan) {
 		if len(twins) > 1 {
 			p.line("  and at %s", otherPlaces(twins))
 		}
+		p.diffLines(f.Lines)
 		isSaid := slices.ContainsFunc(fixes, func(fix diag.Note) bool { return fix.Code == f.Rule })
 		if f.Severity == diag.SeverityError {
 			p.item(plain, "  fix: ", f.Fix)
@@ -40,19 +43,50 @@ func (p *page) scanned(r result.Scan) {
 	p.notes("Assumed", r.Assumptions)
 	p.blank()
 	p.paragraph(strong, "%s", scanSummary(r))
+	p.next(nextForScan(r))
 }
 
-// groupedFindings puts the warnings that say the same together, unless all were asked for.
+func nextForScan(r result.Scan) string {
+	repairs := words.Plural(int64(r.Repairs), "finding")
+	switch {
+	case r.Fixed:
+		return "The edits above were made, for " + repairs + ". The report is of the code before them."
+	case r.Repairs > 0:
+		return "The patch repairs " + repairs + "."
+	}
+	var offers []string
+	for _, audit := range [][2]string{{"empty-grid", "fail on empty input"}, {"index-overflow", "have a 32-bit limit"}} {
+		count := len(slices.DeleteFunc(placesOf(r), func(s result.ScannedSite) bool {
+			return !slices.ContainsFunc(s.Limits, func(l result.SiteLimit) bool { return l.IsAudit && l.Rule == audit[0] })
+		}))
+		const worthAnAudit = 5
+		if count >= worthAnAudit {
+			offers = append(offers, fmt.Sprintf("--enable %s lists %s launches that %s.", audit[0], words.Count(int64(count)), audit[1]))
+		}
+	}
+	return strings.Join(offers, " ")
+}
+
+// groupedFindings puts together the warnings that say the same or are about one input, unless all were asked for.
+// The one with the smallest size comes first.
 func groupedFindings(r result.Scan) (groups [][]result.Finding) {
 	groupOf := map[string]int{}
 	for _, f := range shownFindings(r) {
 		text := describeSiteFinding(f)
+		if names := slices.Sorted(maps.Keys(f.At)); strings.HasPrefix(f.Rule, "unbounded-") && len(names) == 1 {
+			text = f.Rule + " " + names[0]
+		}
 		at, isSaid := groupOf[text]
-		needsOwnFix := f.Severity == diag.SeverityError && f.Rule != "no-image"
+		needsOwnFix := (f.Severity == diag.SeverityError && f.Rule != "no-image") || f.Edits != nil
 		if !isSaid || r.Top == 0 || needsOwnFix {
 			at, groups = len(groups), append(groups, nil)
 		}
 		groupOf[text], groups[at] = at, append(groups[at], f)
+	}
+	for _, group := range groups {
+		slices.SortStableFunc(group, func(a, b result.Finding) int {
+			return slices.Compare(slices.Sorted(maps.Values(a.At)), slices.Sorted(maps.Values(b.At)))
+		})
 	}
 	return groups
 }
@@ -123,8 +157,8 @@ func whyUnknown(s result.ScannedSite) result.Finding {
 		Rule: "undecided", Severity: diag.SeverityNote, Position: s.Position,
 		Message: "the launch could not be shown to be legal", Fix: "declare the ranges of its inputs",
 	}
-	if len(s.Limits) > 0 {
-		limit := slices.MinFunc(s.Limits, func(a, b result.SiteLimit) int { return cmp.Compare(edgeOf(a), edgeOf(b)) })
+	if limits := slices.DeleteFunc(slices.Clone(s.Limits), func(l result.SiteLimit) bool { return l.IsAudit }); len(limits) > 0 {
+		limit := slices.MinFunc(limits, func(a, b result.SiteLimit) int { return cmp.Compare(edgeOf(a), edgeOf(b)) })
 		f.Rule, f.Message = limit.Rule, fmt.Sprintf("%s is %s", limit.Figure, limit.Message)
 	}
 	return f
@@ -148,47 +182,42 @@ func describeSiteFinding(f result.Finding) string {
 
 func limitHeader() []string { return []string{"legal up to", "of", "set by", "at"} }
 
-// sizeLimitRows lists the limits on sizes, smallest first, with one row for the sites that share one.
+// sizeLimitRows has one for each input, smallest first.
 func sizeLimitRows(r result.Scan) (rows [][]string, title string) {
-	type sharedLimit struct {
-		result.SiteLimit
-		places []string
-	}
-	var all []*sharedLimit
-	byText := map[string]*sharedLimit{}
-	for _, s := range placesOf(r) {
-		for _, limit := range s.Limits {
-			isWanted := limit.IsSize || r.Top == 0
-			if !isWanted || limit.UpTo == nil {
-				continue
-			}
-			key := string(limit.Figure) + limit.Message
-			if byText[key] == nil {
-				byText[key] = &sharedLimit{SiteLimit: limit}
-				all = append(all, byText[key])
-			}
-			byText[key].places = slices.Compact(append(byText[key].places, lineOf(s.Position)))
-		}
-	}
-	slices.SortStableFunc(all, func(a, b *sharedLimit) int { return cmp.Compare(*a.UpTo, *b.UpTo) })
+	all := r.Reaches(r.Top == 0)
 	title = "Limits"
 	if r.Top > 0 && len(all) > r.Top {
 		title = fmt.Sprintf("The smallest %d of %s limits (--top 0 gives all)", r.Top, words.Count(int64(len(all))))
 		all = all[:r.Top]
 	}
-	for _, t := range all {
-		at := t.places[0]
-		if len(t.places) > 1 {
-			at += fmt.Sprintf(" and %d more", len(t.places)-1)
+	for _, reach := range all {
+		at, cause := lineOf(reach.Places[0]), string(reach.Figure)
+		if len(reach.Places) > 1 {
+			at += fmt.Sprintf(" and %d more", len(reach.Places)-1)
 		}
-		rows = append(rows, []string{words.Count(*t.UpTo), t.Of, string(t.Figure), at})
+		if reach.Figure == diag.IndexFigure {
+			cause = "32-bit index"
+		}
+		if reach.Cause != nil && reach.Cause.Line > 0 {
+			cause += fmt.Sprintf(" (%s:%d)", filepath.Base(reach.Cause.File), reach.Cause.Line)
+		}
+		rows = append(rows, []string{words.Count(*reach.UpTo), reach.Of, cause, at})
 	}
 	return rows, title
 }
 
+// skippedNotes counts the files that share a reason.
 func skippedNotes(r result.Scan) (notes diag.Notes) {
+	var reasons []string
+	files := map[string][]string{}
 	for _, skipped := range r.Skipped {
-		notes = append(notes, diag.Note{Message: skipped.File + ": " + skipped.Reason})
+		if files[skipped.Reason] == nil {
+			reasons = append(reasons, skipped.Reason)
+		}
+		files[skipped.Reason] = append(files[skipped.Reason], skipped.File)
+	}
+	for _, reason := range reasons {
+		notes = append(notes, diag.Note{Message: words.Some(files[reason]) + ": " + reason})
 	}
 	return notes
 }
@@ -215,8 +244,13 @@ func scanSummary(r result.Scan) string {
 	if counts := verdictCounts(verdicts); counts != "" {
 		text += ": " + counts
 	}
-	text += fmt.Sprintf(". %s, %s",
-		words.Plural(severities[diag.SeverityError], "error"), words.Plural(severities[diag.SeverityWarning], "warning"))
+	var found []string
+	for _, severity := range []diag.Severity{diag.SeverityError, diag.SeverityWarning} {
+		if severities[severity] > 0 {
+			found = append(found, words.Plural(severities[severity], string(severity)))
+		}
+	}
+	text += ". " + cmp.Or(strings.Join(found, ", "), "No fault was found")
 	if notes := severities[diag.SeverityNote]; r.Top > 0 && notes > int64(r.Top) {
 		text += ", " + words.Plural(notes, "note") + " (--top 0 shows them)"
 	}

@@ -78,6 +78,8 @@ type Finding struct {
 	Cause *diag.Position `json:"cause,omitempty"`
 	// Edits repair it. They are sought only under --fix or --patch.
 	Edits []Edit `json:"edits,omitempty"`
+	// Lines are as in Edited.
+	Lines []string `json:"-"`
 
 	// AtText is At in the order declared, and empty if the values make no difference.
 	AtText string `json:"-"`

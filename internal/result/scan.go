@@ -1,10 +1,15 @@
 package result
 
 import (
+	"cmp"
+	"math"
+	"math/big"
+	"slices"
+
 	"github.com/gpucfg/gpucfg/internal/diag"
 )
 
-// Scan is the launches of some source code, with the verdict on each. It is also the format of a baseline.
+// Scan is the launches of some source code, with the verdict on each. It also serves as a baseline.
 type Scan struct {
 	Envelope
 	// Verdict is the worst of the sites', and unknown at best if a file was skipped.
@@ -18,6 +23,11 @@ type Scan struct {
 	Skipped     []SkippedFile `json:"skipped"`
 	Sites       []ScannedSite `json:"sites"`
 	Assumptions diag.Notes    `json:"assumptions"`
+	Changes
+	// Repairs counts the findings that have edits.
+	Repairs int `json:"-"`
+	// Baseline is its short form.
+	Baseline Baseline `json:"-"`
 	// Top is how many limits a page shows, or 0 for all.
 	Top int `json:"-"`
 }
@@ -82,4 +92,62 @@ type SiteLimit struct {
 	// Cause is the place in the code that sets it, if that is not the launch.
 	Cause   *diag.Position `json:"cause,omitempty"`
 	Message string         `json:"message"`
+}
+
+// BaselineVersion is that of the short form of a scan.
+const BaselineVersion = 1
+
+// Baseline is what a later scan needs to tell which findings are new.
+type Baseline struct {
+	Version  int               `json:"baseline"`
+	Findings []BaselineFinding `json:"findings"`
+	// NotOK has by file the launches that are not ok, each as its function and its kernel.
+	NotOK   map[string][][2]string `json:"not_ok"`
+	Skipped []string               `json:"skipped"`
+}
+
+// BaselineFinding has what stays the same when lines move and messages change.
+type BaselineFinding struct {
+	File     string        `json:"file"`
+	Function string        `json:"function"`
+	Kernel   string        `json:"kernel"`
+	Rule     string        `json:"rule"`
+	Figure   diag.Figure   `json:"figure,omitempty"`
+	Severity diag.Severity `json:"severity"`
+	Value    *big.Int      `json:"value,omitempty"`
+	Limit    *big.Int      `json:"limit,omitempty"`
+	// At has the first failing values of the inputs, whose names may change.
+	At []int64 `json:"at,omitempty"`
+	// Formulas are those of the launch that it is about, with "" for one that was not followed.
+	Formulas []string `json:"formulas,omitempty"`
+}
+
+// Reach is the size up to which all launches work that one input bounds.
+type Reach struct {
+	SiteLimit
+	// Places are the launches that set it.
+	Places []diag.Position
+}
+
+// Reaches has one for each input or product of inputs, smallest first. It leaves out the end of grid.x, which no size gets to.
+func (r Scan) Reaches(withSettings bool) (all []Reach) {
+	byInput := map[string]int{}
+	for _, s := range r.Sites {
+		for _, limit := range s.Limits {
+			if limit.UpTo == nil || (!limit.IsSize && !withSettings) || (limit.Figure == diag.GridFigure(0) && *limit.UpTo >= math.MaxInt32) {
+				continue
+			}
+			at, isKnown := byInput[limit.Of]
+			switch {
+			case !isKnown:
+				byInput[limit.Of], all = len(all), append(all, Reach{limit, []diag.Position{s.Position}})
+			case *limit.UpTo < *all[at].UpTo:
+				all[at] = Reach{limit, []diag.Position{s.Position}}
+			case *limit.UpTo == *all[at].UpTo:
+				all[at].Places = slices.Compact(append(all[at].Places, s.Position))
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Reach) int { return cmp.Compare(*a.UpTo, *b.UpTo) })
+	return all
 }

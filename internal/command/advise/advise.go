@@ -13,13 +13,13 @@ import (
 )
 
 // Result describes each instance of some lines.
-func Result(a *revise.Adviser, lines []*revise.Line, edits *Patch) result.Advice {
+func Result(a *revise.Adviser, lines []*revise.Line, edits *convert.Patch) result.Advice {
 	r := result.Advice{
 		Envelope: result.NewEnvelope(), Devices: a.Fleet.IDs(), Passed: true,
 		Sites: []result.AdvisedSite{}, Skipped: []result.SkippedFile{},
 	}
 	for _, l := range lines {
-		r.Sites = append(r.Sites, sitesOf(l, edits.Of(l))...)
+		r.Sites = append(r.Sites, sitesOf(l, edits.Of(l.Edits))...)
 	}
 	slices.SortStableFunc(r.Sites, func(a, b result.AdvisedSite) int { return cmp.Compare(gainOf(b), gainOf(a)) })
 	for _, skipped := range a.Source.Skipped {

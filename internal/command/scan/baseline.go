@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -21,13 +23,8 @@ const maxBaselineBytes = 256 << 20
 // baseline is what an earlier scan found. Its methods allow nil, which knows nothing.
 type baseline struct {
 	// unused has the old findings that no finding of this scan has matched yet.
-	unused  map[identity][]oldFinding
+	unused  map[identity][]figures
 	skipped []string
-}
-
-type oldFinding struct {
-	file string
-	figures
 }
 
 // identity is what stays the same when lines move. One with no rule stands for a site that was not ok.
@@ -36,11 +33,9 @@ type identity struct {
 	figure                 diag.Figure
 }
 
-func identityOf(s *result.ScannedSite, f result.Finding) identity {
-	return identity{s.Function, s.Kernel, f.Rule, f.Figure}
-}
+func (f figures) identity() identity { return identity{f.Function, f.Kernel, f.Rule, f.Figure} }
 
-// readBaseline lets a launch file name one that is yet to be written, as by 'gpucfg scan --json > FILE'.
+// readBaseline lets a launch file name one that is yet to be written, as by 'gpucfg scan --format baseline > FILE'.
 func readBaseline(file spec.Value[string]) (_ *baseline, notes diag.Notes, _ error) {
 	if !file.IsGiven() {
 		return nil, nil, nil
@@ -48,43 +43,75 @@ func readBaseline(file spec.Value[string]) (_ *baseline, notes diag.Notes, _ err
 	text, err := textfile.Read(file.Value, maxBaselineBytes)
 	isEmpty := err == nil && len(bytes.TrimSpace(text)) == 0
 	if file.IsFile() && (isEmpty || errors.Is(err, fs.ErrNotExist)) {
-		notes.Add(diag.Baseline, "There is no baseline yet; write it with 'gpucfg scan --json --output %s'.", file.Value)
+		notes.Add(diag.Baseline, "There is no baseline yet; write it with 'gpucfg scan --format baseline --output %s'.", file.Value)
 		return nil, notes, nil
 	}
 	if err != nil {
 		return nil, nil, file.Errorf("%w", err)
 	}
-	var stored struct {
-		result.Scan
-		Scans []result.Scan
+	stored, err := parseBaseline(text)
+	if err != nil {
+		return nil, nil, file.Errorf("%s %w", file.Value, err)
 	}
-	switch err := json.Unmarshal(text, &stored); {
-	case err != nil || (stored.Sites == nil && stored.Scans == nil):
-		return nil, nil, file.Errorf("%s is not the output of 'gpucfg scan --json'", file.Value)
-	case stored.Schema != result.Schema:
-		return nil, nil, file.Errorf("%s has schema %d, and this gpucfg reads %d", file.Value, stored.Schema, result.Schema)
-	}
-	b := &baseline{unused: map[identity][]oldFinding{}}
-	for _, scan := range append(stored.Scans, stored.Scan) {
-		b.add(&scan)
+	b := &baseline{unused: map[identity][]figures{}}
+	for _, one := range stored {
+		b.add(one)
 	}
 	return b, nil, nil
 }
 
-func (b *baseline) add(scan *result.Scan) {
+// parseBaseline takes the short form, or the JSON of a scan or of a check.
+func parseBaseline(text []byte) (all []result.Baseline, _ error) {
+	var version struct{ Baseline int }
+	var short result.Baseline
+	var stored struct {
+		result.Scan
+		Scans []result.Scan
+	}
+	switch err := json.Unmarshal(text, &version); {
+	case version.Baseline > result.BaselineVersion:
+		return nil, fmt.Errorf("is a baseline of version %d, and this gpucfg reads up to %d", version.Baseline, result.BaselineVersion)
+	case version.Baseline > 0 && json.Unmarshal(text, &short) == nil:
+		return []result.Baseline{short}, nil
+	case err != nil || json.Unmarshal(text, &stored) != nil || (stored.Sites == nil && stored.Scans == nil):
+		return nil, errors.New("is not the output of 'gpucfg scan --json' or '--format baseline'")
+	case stored.Schema != result.Schema:
+		return nil, fmt.Errorf("has schema %d, and this gpucfg reads %d", stored.Schema, result.Schema)
+	}
+	for _, scan := range append(stored.Scans, stored.Scan) {
+		all = append(all, baselineOf(&scan))
+	}
+	return all, nil
+}
+
+func baselineOf(scan *result.Scan) result.Baseline {
+	b := result.Baseline{Version: result.BaselineVersion, NotOK: map[string][][2]string{}}
 	for _, skipped := range scan.Skipped {
-		b.skipped = append(b.skipped, skipped.File)
+		b.Skipped = append(b.Skipped, skipped.File)
 	}
 	for _, s := range scan.Sites {
-		findings := slices.Concat(s.Findings, s.Known)
 		if s.Verdict != diag.OK {
-			findings = append(findings, result.Finding{})
+			b.NotOK[s.File] = append(b.NotOK[s.File], [2]string{s.Function, s.Kernel})
 		}
-		for _, f := range findings {
-			if key := identityOf(&s, f); !f.Waived {
-				b.unused[key] = append(b.unused[key], oldFinding{s.File, figuresOf(&s, f)})
+		for _, f := range slices.Concat(s.Findings, s.Known) {
+			if !f.Waived {
+				b.Findings = append(b.Findings, result.BaselineFinding(figuresOf(&s, f)))
 			}
 		}
+	}
+	return b
+}
+
+func (b *baseline) add(stored result.Baseline) {
+	b.skipped = append(b.skipped, stored.Skipped...)
+	for _, file := range slices.Sorted(maps.Keys(stored.NotOK)) {
+		for _, launch := range stored.NotOK[file] {
+			stored.Findings = append(stored.Findings, result.BaselineFinding{File: file, Function: launch[0], Kernel: launch[1]})
+		}
+	}
+	for _, f := range stored.Findings {
+		key := figures(f).identity()
+		b.unused[key] = append(b.unused[key], figures(f))
 	}
 }
 
@@ -115,11 +142,12 @@ func (b *baseline) setAside(judgements []*judge.Judgement, sites []result.Scanne
 
 // take uses up one finding, so that a copy of a known launch is new.
 func (b *baseline) take(s *result.ScannedSite, f result.Finding, matches func(old, now figures) bool) bool {
-	key, now := identityOf(s, f), figuresOf(s, f)
-	at := slices.IndexFunc(b.unused[key], func(old oldFinding) bool { return old.file == s.File && matches(old.figures, now) })
+	now := figuresOf(s, f)
+	key := now.identity()
+	at := slices.IndexFunc(b.unused[key], func(old figures) bool { return old.File == s.File && matches(old, now) })
 	if at < 0 {
-		at = slices.IndexFunc(b.unused[key], func(old oldFinding) bool {
-			return isSameFile(old.file, s.File) && matches(old.figures, now)
+		at = slices.IndexFunc(b.unused[key], func(old figures) bool {
+			return isSameFile(old.File, s.File) && matches(old, now)
 		})
 	}
 	if at >= 0 {

@@ -10,25 +10,20 @@ import (
 	"github.com/gpucfg/gpucfg/internal/result"
 )
 
-// figures is what a finding says in numbers and formulas. Every baseline has them, and unlike a message they keep
-// their form between releases.
-type figures struct {
-	severity     diag.Severity
-	value, limit *big.Int
-	// at has the first failing values of the inputs, whose names may change.
-	at []int64
-	// formulas are those of the launch that the finding is about, with "" for one that was not followed.
-	formulas []string
-}
+// figures is a finding in numbers and formulas. Unlike a message, those keep their form between releases.
+type figures result.BaselineFinding
 
 func figuresOf(s *result.ScannedSite, f result.Finding) figures {
-	own := figures{severity: f.Severity, value: f.Value, limit: f.Limit, at: slices.Sorted(maps.Values(f.At))}
+	own := figures{
+		File: s.File, Function: s.Function, Kernel: s.Kernel, Rule: f.Rule, Figure: f.Figure,
+		Severity: f.Severity, Value: f.Value, Limit: f.Limit, At: slices.Sorted(maps.Values(f.At)),
+	}
 	for _, formula := range formulasOf(s, f) {
 		text := ""
 		if formula != nil {
 			text = *formula
 		}
-		own.formulas = append(own.formulas, text)
+		own.Formulas = append(own.Formulas, text)
 	}
 	return own
 }
@@ -44,27 +39,27 @@ func formulasOf(s *result.ScannedSite, f result.Finding) []*string {
 		return s.Block[:]
 	case f.Figure == diag.SmemFigure:
 		return []*string{s.DynamicSmem}
-	case f.Value != nil:
+	case f.Value != nil, f.Rule == "":
 		return nil
 	}
 	return slices.Concat(s.Grid[:], s.Block[:])
 }
 
 func (old figures) isSame(now figures) bool {
-	return old.covers(now) && old.severity == now.severity &&
-		slices.Equal(old.at, now.at) && slices.Equal(old.formulas, now.formulas)
+	return old.covers(now) && old.Severity == now.Severity &&
+		slices.Equal(old.At, now.At) && slices.Equal(old.Formulas, now.Formulas)
 }
 
 // covers reports whether a finding is an old one, though its inputs may be renamed or followed further.
 func (old figures) covers(now figures) bool {
-	isWorse := now.severity.Compare(old.severity) < 0
-	if isWorse || differ(old.value, now.value) || differ(old.limit, now.limit) {
+	isWorse := now.Severity.Compare(old.Severity) < 0
+	if isWorse || differ(old.Value, now.Value) || differ(old.Limit, now.Limit) {
 		return false
 	}
-	if now.severity != diag.SeverityError {
+	if now.Severity != diag.SeverityError {
 		return true
 	}
-	return slices.Equal(old.at, now.at) && slices.EqualFunc(old.formulas, now.formulas, mayBeEqual)
+	return slices.Equal(old.At, now.At) && slices.EqualFunc(old.Formulas, now.Formulas, mayBeEqual)
 }
 
 func differ(a, b *big.Int) bool { return a != nil && b != nil && a.Cmp(b) != 0 }

@@ -60,8 +60,13 @@ func Run(ctx context.Context, reader site.Reader, j *judge.Judge, s *site.Site) 
 		r.Verdict = diag.Unknown
 		r.Passed = r.Passed && (!r.Strict || known.hasSkipped(skipped.File))
 	}
+	repairs, err := repairsOf(ctx, j, s, searched, judgements)
+	if err != nil {
+		return r, err
+	}
 	addSites(&r, judgements, known)
-	return r, nil
+	r.Baseline = baselineOf(&r)
+	return r, addRepairs(&r, s, searched, judgements, repairs)
 }
 
 func nothingFound(s *site.Site, files int) error {

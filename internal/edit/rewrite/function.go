@@ -25,8 +25,8 @@ type function struct {
 	tokens []syntax.Token
 	// parents has for each token the bracket around it, or -1.
 	parents []int
-	// parameters has their names.
-	parameters []string
+	// parameters has their names, and unsignedParameters those that are not known to be pointers or signed.
+	parameters, unsignedParameters []string
 }
 
 func newFunction(file *project.Text, tokens []syntax.Token) *function {
@@ -48,10 +48,14 @@ func newFunction(file *project.Text, tokens []syntax.Token) *function {
 func functionAt(file *project.Text, line, column int) (*function, int) {
 	for _, f := range file.Functions {
 		at := slices.IndexFunc(f.Tokens, func(t syntax.Token) bool { return int(t.Line) == line && int(t.Column) == column })
-		if at >= 0 && f.IsExpanded == nil {
+		if at >= 0 && f.IsExpanded == nil && !f.IsGenerating {
 			found := newFunction(file, f.Tokens)
 			for _, parameter := range f.Signature().Parameters {
 				found.parameters = append(found.parameters, parameter.Name)
+				signed := []string{"int", "long", "int32_t", "int64_t", "float", "double", "bool"}
+				if t := parameter.Type; t != nil && !t.IsPointer && !slices.Contains(signed, t.Name.LastName()) {
+					found.unsignedParameters = append(found.unsignedParameters, parameter.Name)
+				}
 			}
 			return found, at
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/engine/fleet"
+	"github.com/gpucfg/gpucfg/internal/engine/kernel"
 	"github.com/gpucfg/gpucfg/internal/engine/resolve"
 	"github.com/gpucfg/gpucfg/internal/engine/site"
 	"github.com/gpucfg/gpucfg/internal/rules"
@@ -25,7 +26,8 @@ import (
 type Judge struct {
 	Resolver resolve.Resolver
 	// Compare estimates a launch against the best for the same work. Unless it is nil, --perf calls it.
-	Compare func(context.Context, *resolve.Case) (*rules.Comparison, diag.Notes, error)
+	Compare  func(context.Context, *resolve.Case) (*rules.Comparison, diag.Notes, error)
+	Progress kernel.Progress
 
 	sources memo.Map[string, string]
 	scans   memo.Map[*site.Site, *scanner]
@@ -55,7 +57,11 @@ type Judgement struct {
 // It goes on after a site that cannot be resolved, to report every problem at once.
 func (j *Judge) Sites(ctx context.Context, sites []site.Site) ([]*Judgement, error) {
 	bySite, errs := make([][]*Judgement, len(sites)), make([]error, len(sites))
+	countOne := j.Progress.Counter("Checking launches", len(sites))
 	cancelled := parallel.Each(ctx, len(sites), func(i int) error {
+		if sites[i].Spec.From.IsGiven() && sites[i].Written != nil {
+			defer countOne() // Only running the code takes long.
+		}
 		bySite[i], errs[i] = j.site(ctx, &sites[i])
 		errs[i] = diag.At(sites[i].Position, errs[i])
 		return nil

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -135,32 +136,28 @@ func (o *openLaunch) tryInstance(ctx context.Context, key string, reached []int6
 		return all, err
 	}
 	err = add(o.siteAt(o.stated, sample, input.isFree), o.siftSample)
-	hasCounts := slices.ContainsFunc(o.bound.Figures(), func(e *formula.Expr) bool { return o.reads(e, isFreeCount) })
-	if err != nil || !hasCounts {
+	if err != nil || !o.isEnabled(rules.IndexOverflow) || !slices.ContainsFunc(o.bound.Figures(), o.growsWithSize) {
 		return all, err
 	}
-	err = add(o.overLegalCounts(sample), func(f *diag.Finding) bool {
-		f.Severity, f.Verdict = diag.SeverityNote, diag.Unknown
+	largest := o.startClimb(formula.Const(1))
+	largest.reaches(o.hasThreads(math.MaxUint32), isFreeCount)
+	err = add(o.siteAt(o.stated, largest.point, input.isFree), func(f *diag.Finding) bool {
+		f.Severity, f.Verdict = diag.SeverityWarning, diag.Unknown
+		f.Message = "at " + inWords(o.pointOf(largest.point, o.hasThreads(1))) + ", " + f.Message
 		return f.Rule == rules.IndexOverflow
 	})
 	return all, err
 }
 
-// overLegalCounts lets the counts range as far as the launch is legal, to find where an index wraps.
-func (o *openLaunch) overLegalCounts(sample []int64) site.Site {
-	legal := *o.stated
-	for _, lim := range o.limits() {
-		within := formula.Not(lim.breaksAt(lim.figure))
-		for slot, in := range o.inputs {
-			within = within.Replace(formula.Slot(slot, in.Name), formula.Name(in.Name))
-		}
-		legal.When = formula.And(legal.When, within)
-	}
-	return o.siteAt(&legal, sample, func(in input) bool { return in.isFree() && in.Kind != source.Count })
+func (o *openLaunch) growsWithSize(figure *formula.Expr) bool { return o.reads(figure, isFreeCount) }
+
+func (o *openLaunch) hasThreads(moreThan int64) *formula.Expr {
+	return formula.Less(formula.Const(moreThan), formula.Mul(append(o.bound.Grid[:], o.bound.Block[:]...)...))
 }
 
 // sample returns legal inputs at which the code is worth running: of a fair size where the guards allow.
 func (o *openLaunch) sample() ([]int64, bool) {
+	const fairSize, mostThreads = 256, 1 << 24
 	if slices.Contains(o.bound.Grid[:], nil) || slices.Contains(o.bound.Block[:], nil) {
 		return nil, false
 	}
@@ -168,18 +165,19 @@ func (o *openLaunch) sample() ([]int64, bool) {
 	for _, lim := range o.limits() {
 		legal = formula.And(legal, formula.Not(lim.breaksAt(lim.figure)))
 	}
-	best := o.firstPoint(legal)
-	for slot, in := range o.inputs {
-		const fairSize = 256
-		larger := formula.And(legal, formula.LessEq(formula.Const(fairSize), formula.Slot(slot, in.Name)))
-		if !in.isFree() {
-			continue
-		}
-		if found := o.firstPoint(larger); found.Found {
-			best, legal = found, larger
+	c := o.startClimb(legal)
+	if c == nil {
+		return nil, false
+	}
+	c.possible = formula.And(c.possible, legal, formula.Not(o.hasThreads(mostThreads)))
+	for size := int64(2); size <= fairSize; size *= 2 {
+		for slot, in := range o.inputs {
+			if in.isFree() && c.point[slot] < size && size <= o.space.Domains[slot].High {
+				c.try(slot, size)
+			}
 		}
 	}
-	return best.Values, best.Found
+	return c.point, true
 }
 
 // siftSample keeps what the code shows at made-up sizes. That is an error only if the sizes have no part in it.

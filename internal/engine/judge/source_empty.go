@@ -63,7 +63,15 @@ func (o *openLaunch) noteEmptied(judged *Judgement, figure diag.Figure, slot int
 	}
 	f := rules.NewFinding(rules.EmptyGrid, diag.Unknown, message, "skip the launch when there is nothing to do")
 	f.Figure, f.At = figure, diag.Point{{Name: name}}
-	judged.Findings, judged.Emptied = append(judged.Findings, f), o.inputs[slot].Input
+	judged.Findings = append(judged.Findings, f)
+	for _, side := range o.bound.Grid {
+		if side != nil && side.Reads(slot) {
+			atZero := side.Replace(formula.Slot(slot, name), formula.Const(0))
+			if o.solve(formula.And(isDefined(atZero), formula.Less(formula.Const(0), atZero)), o.reached.Values).isNo() {
+				judged.Emptied = o.inputs[slot].Input
+			}
+		}
+	}
 }
 
 // letsOnlyZeroThrough reports whether a condition has a guard on an input alone that turns between -1 and 0.

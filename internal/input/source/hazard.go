@@ -47,7 +47,19 @@ type Hazard struct {
 type Narrow struct {
 	At     diag.Position
 	IsType bool
+	// Varying is the operand of a product that the block's number goes into.
+	Varying Operand
 }
+
+// Operand picks one of a product's.
+type Operand uint8
+
+// The operands.
+const (
+	Neither Operand = iota
+	Left
+	Right
+)
 
 // Formulas returns those that it has.
 func (h *Hazard) Formulas() []*formula.Expr {

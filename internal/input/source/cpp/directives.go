@@ -16,6 +16,8 @@ type group struct {
 	isSettled, isDead bool
 	// isOpen says that the build decides whether the present branch is taken. isDefault is for #ifndef X, #define X.
 	isOpen, isDefault bool
+	// needsMacro says that the present branch is taken only if the build defines some macro.
+	needsMacro bool
 }
 
 type branch struct {
@@ -96,6 +98,8 @@ func (p *preprocessor) enter(c condition) {
 		return
 	}
 	g.isSettled, g.isOpen, g.isDefault = c.truth == always, c.truth == maybe || len(g.branches) > 0, c.isDefault
+	followsNegation := slices.ContainsFunc(g.branches, func(b branch) bool { return strings.HasPrefix(b.condition, "!") })
+	g.needsMacro = followsNegation || (c.truth == maybe && !strings.HasPrefix(c.text, "!"))
 	if g.isSettled {
 		c.text = ""
 	}
@@ -110,6 +114,7 @@ func (p *preprocessor) record(name string, rest []token) {
 	case "define":
 		m := newMacro(rest)
 		m.isOpen, m.isDefault = isOpen, p.innermost().isDefault
+		m.isUsual = !slices.ContainsFunc(p.groups, func(g *group) bool { return g.needsMacro })
 		p.file.macros[m.name] = append(p.file.macros[m.name], m)
 	case "undef":
 		gone := &macro{name: rest[0].Text, line: rest[0].Line, isUndefined: true, isOpen: isOpen}

@@ -3,6 +3,7 @@ package cpp
 import (
 	"math"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
@@ -16,7 +17,9 @@ type macro struct {
 	// isOpen says that the build decides whether it holds, and isDefault that it gives way to an earlier definition.
 	isOpen, isDefault                      bool
 	hasParameters, isVariadic, isUndefined bool
-	isExpanded                             atomic.Bool
+	// isUsual says that it holds in a build that defines no macros of its own.
+	isUsual    bool
+	isExpanded atomic.Bool
 }
 
 // newMacro reads what follows #define.
@@ -107,8 +110,8 @@ func (f *File) definitions(name string, line int32) []*macro {
 	return all
 }
 
-// definition returns the macro that a name means on a line. If the candidates differ, it returns the first that
-// launches, or nil.
+// definition returns the macro that a name means on a line. If the candidates differ, it returns one that
+// launches, the usual one if that does, or nil.
 func (f *File) definition(name string, line int32) *macro {
 	all := f.definitions(name, line)
 	if len(all) == 0 {
@@ -119,6 +122,10 @@ func (f *File) definition(name string, line int32) *macro {
 	}
 	if !slices.ContainsFunc(all[1:], differs) {
 		return all[0]
+	}
+	isPartOfLaunch := func(t token) bool { return t.Is("<<<") || strings.HasPrefix(t.Text, "cudaLaunch") }
+	if at := slices.IndexFunc(all, func(m *macro) bool { return m.isUsual && slices.ContainsFunc(m.body, isPartOfLaunch) }); at >= 0 {
+		return all[at]
 	}
 	if at := slices.IndexFunc(all, func(m *macro) bool { return has(m.body, "<<<") }); at >= 0 {
 		return all[at]

@@ -9,11 +9,11 @@ import (
 func (r *run) assignment(n *node) value {
 	target, v := n.Kids[0], r.value(n.Kids[1])
 	if n.Text == "" {
-		r.assign(target, v)
+		r.assign(target, r.heldBy(target, v))
 		return v
 	}
 	old := r.target(target)
-	v = r.operate(n.Text, old.value, v, target)
+	v = r.heldBy(target, r.operate(n.Text, old.value, v, target))
 	if r.traits().sharesObjects && r.isShared(old.value) { // It is changed in place.
 		r.escape(old.value, duringCall)
 		r.mayAlias(v, old.value)

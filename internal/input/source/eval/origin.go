@@ -49,9 +49,21 @@ func (r *run) noteOperation(operator string, result, a, b number, written *node)
 	}
 	o := &origin{most: result.typed.most(), at: written.At, text: written.String(), isProduct: operator != "+"}
 	if o.isProduct && written.Kind == syntax.Binary {
-		o.narrow = []source.Narrow{{At: written.At}}
+		o.narrow = []source.Narrow{{At: written.At, Varying: r.varyingOperand(a, b)}}
 	}
 	r.origins[result.of] = o
+}
+
+func (r *run) varyingOperand(left, right number) source.Operand {
+	isBlock := func(key string) bool { return r.kernel.ids[key].isBlock }
+	switch {
+	case r.kernel == nil:
+	case slices.ContainsFunc(left.of.Names(), isBlock):
+		return source.Left
+	case slices.ContainsFunc(right.of.Names(), isBlock):
+		return source.Right
+	}
+	return source.Neither
 }
 
 // marked returns a number with a formula of its own, whose origin is a copy of the old one's.
@@ -82,6 +94,19 @@ func (r *run) heldIn(v value, written *syntax.Type, text string) value {
 	}
 	own.isHeld = true
 	return n
+}
+
+// heldBy is heldIn for the target of an assignment.
+func (r *run) heldBy(target *node, v value) value {
+	n, isNumber := v.(number)
+	if !isNumber || target.Kind != syntax.Name || !r.tracksOrigins(n) {
+		return v
+	}
+	p, isLocal := r.frame.scope.find(target.Text)
+	if !isLocal || p.path != "" {
+		return v
+	}
+	return r.heldIn(r.convert(v, r.variables[p.cell].of), &syntax.Type{Name: target}, target.Text)
 }
 
 // keptFromFirstCall marks the numbers in the value of a static variable that the caller's sizes decide.

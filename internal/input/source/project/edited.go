@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -32,6 +33,20 @@ func (p *Project) Edited(texts map[string]string, wanted []string) *Project {
 	return edited
 }
 
+// WithTexts returns the whole project with other texts for some files.
+func (p *Project) WithTexts(texts map[string]string) *Project {
+	edited := p.Edited(texts, nil)
+	for _, old := range slices.Concat(p.entries, p.supporting) {
+		e := edited.entryFor(old.shown, old.absolute)
+		e.text, e.unread = cmp.Or(e.text, old.text), old.unread
+		e.isWanted, e.isNamed, e.isGenerated, e.isEmbedded = old.isWanted, old.isNamed, old.isGenerated, old.isEmbedded
+		if slices.Contains(p.supporting, old) {
+			edited.supporting = append(edited.supporting, e)
+		}
+	}
+	return edited
+}
+
 // named returns the entry of a path that a scan of the project has shown.
 func (p *Project) named(path string) *entry {
 	absolute, _ := filepath.Abs(path) // It worked when the project was opened.
@@ -59,6 +74,9 @@ type Text struct {
 func (p *Project) Text(path string) (*Text, error) {
 	e := p.named(path)
 	return p.texts.Get(e, func() (*Text, error) {
+		if hasExtension(e.absolute, notebookExtension) {
+			return nil, errors.New("a notebook is not edited")
+		}
 		text, readErr := e.read()
 		parsed, err := e.parsed()
 		if err := errors.Join(readErr, err); err != nil {

@@ -1,4 +1,4 @@
-package advise
+package convert
 
 import (
 	"fmt"
@@ -6,20 +6,19 @@ import (
 
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/edit/patch"
-	"github.com/gpucfg/gpucfg/internal/engine/revise"
 	"github.com/gpucfg/gpucfg/internal/input/source/project"
 	"github.com/gpucfg/gpucfg/internal/result"
 )
 
-// Patch is the edits of some lines, with the files that they are for.
+// Patch is some merged edits, with the files that they are for.
 type Patch struct {
 	edits []patch.Edit
 	files []*patch.File
 }
 
 // NewPatch reads the files as they are saved. It fails if one is no longer what was scanned.
-func NewPatch(p *project.Project, lines []*revise.Line) (*Patch, error) {
-	all := &Patch{edits: revise.Edits(lines)}
+func NewPatch(p *project.Project, edits []patch.Edit) (*Patch, error) {
+	all := &Patch{edits: edits}
 	for _, path := range patch.Files(all.edits) {
 		text, err := p.Text(path)
 		if err != nil {
@@ -34,9 +33,9 @@ func NewPatch(p *project.Project, lines []*revise.Line) (*Patch, error) {
 	return all, nil
 }
 
-// Of returns the part that is for some lines.
-func (p *Patch) Of(lines ...*revise.Line) result.Edited {
-	edited, edits := result.Edited{Edits: []result.Edit{}}, revise.Edits(lines)
+// Of returns some of its edits.
+func (p *Patch) Of(edits []patch.Edit) result.Edited {
+	edited := result.Edited{Edits: []result.Edit{}}
 	for _, file := range p.files {
 		saved := file.AsSaved(edits)
 		for _, e := range saved {
