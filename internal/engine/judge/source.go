@@ -8,6 +8,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/engine/resolve"
 	"github.com/gpucfg/gpucfg/internal/engine/site"
+	"github.com/gpucfg/gpucfg/internal/formula"
 	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/rules"
 	"github.com/gpucfg/gpucfg/internal/support/words"
@@ -98,6 +99,8 @@ type callerFindings struct {
 	// areAll says that every caller was seen. unsettled has the figures that some call leaves open.
 	areAll    bool
 	unsettled []diag.Figure
+	// isOpen says that some call leaves the grid open.
+	isOpen bool
 }
 
 func (s *sourceSite) judgeCalls(ctx context.Context) (*callerFindings, error) {
@@ -115,6 +118,7 @@ func (s *sourceSite) judgeCalls(ctx context.Context) (*callerFindings, error) {
 				c.findings = append(c.findings, f)
 			}
 		}
+		c.isOpen = c.isOpen || slices.ContainsFunc(o.bound.Grid[:], func(side *formula.Expr) bool { return side == nil || side.Varies() })
 		c.unsettled = append(c.unsettled, o.unsettled(judged)...)
 	}
 	return c, nil
@@ -144,7 +148,9 @@ func isUnseenResult(in input) bool { return isFreeOpaque(in) && strings.HasSuffi
 // amend drops the warnings that no caller bears out, and adds what only the callers show.
 func (c *callerFindings) amend(judged *Judgement, isFirst bool) {
 	judged.Findings = slices.DeleteFunc(judged.Findings, func(f diag.Finding) bool {
-		isBorneOut := slices.Contains(c.unsettled, f.Figure) ||
+		// The kernel is not read again for each call.
+		isOfKernel := f.Cause != nil && (f.Rule == rules.IndexOverflow || f.Rule == rules.Coverage || f.Rule == rules.StaleSize)
+		isBorneOut := slices.Contains(c.unsettled, f.Figure) || (isOfKernel && (c.isOpen || f.Rule != rules.IndexOverflow)) ||
 			slices.ContainsFunc(c.findings, func(called diag.Finding) bool { return isRepeat(called, f) })
 		isDropped := c.areAll && f.Severity == diag.SeverityWarning && f.Verdict == diag.Unknown && !isBorneOut
 		judged.isOpen = judged.isOpen || isDropped

@@ -13,6 +13,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/rules"
 	"github.com/gpucfg/gpucfg/internal/support/words"
 	"github.com/gpucfg/gpucfg/pkg/devices"
+	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
 // judgeHazards reports what the source of the kernel shows. It comes after the build, which has the last word.
@@ -116,11 +117,17 @@ func (o *openLaunch) judgeShortGrid(judged *Judgement, h source.Hazard) {
 		return
 	}
 	isFixed := !o.isOpen(side) && o.isOpen(h.Value)
-	if !isFixed && !o.readsOnlyFrom(h.Value, side) {
+	if !isFixed && (!o.readsOnlyFrom(h.Value, side) || o.isOpen(side) != o.isOpen(h.Value)) {
 		return
 	}
+	// What a vector's width leaves over is most often ruled out elsewhere, and numbers may be meant to skip a block.
+	leastMissed := formula.Const(launch.WarpSize)
+	if !h.Value.Varies() {
+		leastMissed = formula.Max(leastMissed, formula.Mul(formula.Const(2), formula.CeilDiv(h.Limit, side)))
+	}
+	falls := formula.And(h.When, formula.Less(formula.Const(0), side), formula.Less(formula.Const(0), h.Limit))
 	c := o.startClimb(formula.Const(1))
-	if c == nil || !c.reaches(formula.And(h.When, formula.Less(formula.Const(0), side)), isSize) {
+	if c == nil || !c.reaches(formula.And(falls, formula.LessEq(leastMissed, formula.Sub(h.Value, h.Limit))), isSize) {
 		return
 	}
 	covered, _ := h.Limit.Size(c.point) // The condition has just read it there.
@@ -131,15 +138,14 @@ func (o *openLaunch) judgeShortGrid(judged *Judgement, h source.Hazard) {
 		judged.isOpen = judged.isOpen || (isFixed && o.site.Waiver(rules.Coverage) == nil)
 		return
 	}
-	size, _ := h.Value.Size(c.point)
-	bound := words.Count(size)
+	first := ""
 	if h.Value.Varies() {
-		bound = abridged(h.Value) + " = " + bound
+		first = fmt.Sprintf(", as at %s = %s", abridged(h.Value), words.Count(covered+1))
 	}
 	f := judged.warn(h, rules.Coverage, figure, "give every element a block, or loop over the rest in the kernel",
-		"%s = %s falls short, and the kernel does not loop: of %s, those from %s on never get to %s",
-		figure, abridged(side), bound, words.Count(covered), o.named(h))
-	f.At = diag.Point{{Name: h.Value.String(), Value: size}}
+		"%s = %s falls short, and the kernel does not loop, so %s misses what lies past %s%s",
+		figure, abridged(side), o.named(h), words.Count(covered), first)
+	f.At = diag.Point{{Name: h.Value.String(), Value: covered + 1}}
 }
 
 func (o *openLaunch) judgeSpareThreads(judged *Judgement, h source.Hazard) {

@@ -37,6 +37,7 @@ func (o *openLaunch) judgeWraps(judged *Judgement) {
 			continue
 		}
 		if isWithin := c.reaches(wraps, isDeclared); isWithin || c.reaches(wraps, isSize) {
+			isWithin = isWithin && (o.reads(h.Value, isDeclared) || !h.Value.Varies())
 			all, judged.Narrow = append(all, wrap{h, c, isWithin}), append(judged.Narrow, h.Narrow...)
 		}
 	}

@@ -56,19 +56,17 @@ func effectsOf(p *project.Project, file *syntax.File, call *node, isDiscarded bo
 
 // signaturesOf returns the signatures of all functions and prototypes that have the callee's name.
 func signaturesOf(p *project.Project, from *syntax.File, callee *node, arguments int) (all []*syntax.Signature) {
-	for _, file := range p.Visible(from) {
-		for _, d := range file.Declared[callee.LastName()] {
-			var s *syntax.Signature
-			switch {
-			case callee.Kind == syntax.Member && d.Owner == nil:
-			case d.Prototype != nil:
-				s = d.Prototype()
-			case d.Function != nil:
-				s = d.Function.Signature()
-			}
-			if s != nil && (arguments == 0 || parameterFor(s, arguments-1) != nil) {
-				all = append(all, s)
-			}
+	for _, d := range p.Declared(from, callee.LastName()) {
+		var s *syntax.Signature
+		switch {
+		case callee.Kind == syntax.Member && d.Owner == nil:
+		case d.Prototype != nil:
+			s = d.Prototype()
+		case d.Function != nil:
+			s = d.Function.Signature()
+		}
+		if s != nil && (arguments == 0 || parameterFor(s, arguments-1) != nil) {
+			all = append(all, s)
 		}
 	}
 	return all

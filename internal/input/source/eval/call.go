@@ -92,13 +92,10 @@ func (r *run) wrapperMethod(c *invocation) *callable {
 	if !isObject || owner.record != nil || !r.summaries.names[c.name] || !r.traits().isTyped {
 		return nil
 	}
-	for _, file := range r.project.Visible(r.frame.file) {
-		for _, d := range file.Declared[c.name] {
-			if d.Owner == nil || r.summaries.roles[d.Function] != forwarder {
-				continue
-			}
+	for _, d := range r.project.Declared(r.frame.file, c.name) {
+		if d.Owner != nil && r.summaries.roles[d.Function] == forwarder {
 			typed := *owner
-			typed.record = &recordType{Declaration: &syntax.Declaration{Name: d.Owner.Name, File: file, Record: d.Owner}}
+			typed.record = &recordType{Declaration: &syntax.Declaration{Name: d.Owner.Name, File: d.File, Record: d.Owner}}
 			return r.method(&typed, c.name)
 		}
 	}
@@ -185,7 +182,36 @@ func (r *run) follow(callee *callable, c *invocation) (_ value, isFollowed bool)
 			return nil, false
 		}
 	}
+	if r.repeatsDispatch(callee, c) {
+		return r.opaque(c.String()), true
+	}
 	return r.followEach(callee, functions, c), true
+}
+
+// repeatsDispatch reports whether a lambda that launches has already been run with a tag for another type. The scan does
+// not tell such types apart, and a nest of switches over them would run it thousands of times.
+func (r *run) repeatsDispatch(callee *callable, c *invocation) bool {
+	if callee.closure == nil || len(c.arguments) != 1 || r.summaries.depth == ForAdvice {
+		return false
+	}
+	tag := c.arguments[0]
+	_, isObject := tag.value.(*object)
+	isTypeTag := isObject && tag.written != nil && tag.written.Kind == syntax.Call && len(tag.written.Kids) == 1 &&
+		tag.written.Kids[0].Kind == syntax.Instance
+	if !isTypeTag || !r.summaries.mayLaunch(r.project, callee.functions[0]) {
+		return false
+	}
+	if !slices.Contains(r.dispatched, callee) {
+		r.dispatched = append(r.dispatched, callee)
+		return false
+	}
+	body, _ := callee.functions[0].Body() // It has been run.
+	eachAssigned(body, true, func(target *node) {
+		if p, isCaptured := callee.closure.find(rootOf(target).Text); isCaptured {
+			r.forgetIf(p, isAnyKnown)
+		}
+	})
+	return true
 }
 
 func (r *run) followEach(callee *callable, functions []*syntax.Function, c *invocation) value {

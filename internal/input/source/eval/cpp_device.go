@@ -24,9 +24,7 @@ func (r device) bindKernel(kernel *syntax.Function, s launchCall) {
 		} else if parameter.Default != nil {
 			passed = r.value(parameter.Default)
 		}
-		if _, isAddress := passed.(reference); isAddress || passed == nil {
-			passed = r.opaque(parameter.Name)
-		}
+		passed = r.onDevice(passed, parameter.Name)
 		r.declare(r.variableOf(parameter.Name, parameter.Type), r.convertTo(passed, parameter.Type, parameter.Name))
 	}
 	for _, parameter := range kernel.Signature().Templates {

@@ -62,10 +62,7 @@ func qualifiers(n *node) (all []string) {
 
 // candidates returns the declarations that a name of C++ most likely means.
 func (r *run) candidates(name string, scopes []string) []*syntax.Declaration {
-	var all []*syntax.Declaration
-	for _, file := range r.project.Visible(r.frame.file) {
-		all = append(all, file.Declared[name]...)
-	}
+	all := slices.Clone(r.project.Declared(r.frame.file, name))
 	isPrototype := func(d *syntax.Declaration) bool { return d.Prototype != nil }
 	isDefined := slices.ContainsFunc(all, func(d *syntax.Declaration) bool { return d.Function != nil })
 	if at := slices.IndexFunc(all, isPrototype); at >= 0 && !isDefined {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/input/source/project"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
@@ -31,6 +32,8 @@ type summaries struct {
 	depth       Depth
 	roles       map[*syntax.Function]role
 	forwardings map[siteKey]forwarding
+	// hasHazard has the places whose kernels may disagree with the values of a caller.
+	hasHazard map[diag.Position]bool
 	// changes and writers are filled in as the runs ask for them.
 	changes memo.Map[*syntax.Function, *changes]
 	writers memo.Map[writersKey, []*syntax.Function]
@@ -87,7 +90,7 @@ func Find(ctx context.Context, p *project.Project, depth Depth) (Found, error) {
 	const mostRounds = 6
 	f := &finder{ctx: ctx, project: p, outcomes: map[*syntax.Function]*outcome{}}
 	f.names, f.roles, f.forwardings = map[string]bool{}, map[*syntax.Function]role{}, map[siteKey]forwarding{}
-	f.depth = depth
+	f.depth, f.hasHazard = depth, map[diag.Position]bool{}
 	ofCpp, ofPython := launchWords()
 	for round := 0; round < mostRounds && len(ofCpp)+len(ofPython) > 0; round++ {
 		roots, err := f.rootsInCpp(ofCpp)
@@ -227,6 +230,7 @@ func (f *finder) learn(roots []*syntax.Function) (ofCpp, ofPython map[string]boo
 		role := max(f.roles[root], o.role)
 		isNew := role != f.roles[root]
 		for _, launch := range o.found {
+			f.hasHazard[launch.Position] = f.hasHazard[launch.Position] || slices.ContainsFunc(launch.Hazards, followsCallers)
 			at := siteKey{root, launch.Position}
 			if most := max(f.forwardings[at], launch.forwards); most != f.forwardings[at] {
 				f.forwardings[at], isNew = most, true

@@ -63,6 +63,11 @@ func (r *run) handlesRemainder(count expr) bool {
 	return spelling == "*" && slices.ContainsFunc(operands, r.handlesRemainder)
 }
 
+// followsCallers is true of the hazards that the values of a function's callers may show or rule out.
+func followsCallers(h source.Hazard) bool {
+	return h.Kind == source.SpareThreads || h.Kind == source.SharedOverrun || h.Kind == source.OtherBlock
+}
+
 // roleFor says why a launch makes the callers of its function worth reading.
 func (r *run) roleFor(f *found) role {
 	if f.forwards != 0 {
@@ -76,7 +81,7 @@ func (r *run) roleFor(f *found) role {
 		limited = append(limited, floor.Count)
 	}
 	for _, h := range f.Hazards {
-		if h.Kind == source.SpareThreads || h.Kind == source.SharedOverrun || h.Kind == source.OtherBlock {
+		if followsCallers(h) {
 			limited = append(limited, h.Formulas()...)
 		}
 	}

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,9 +12,11 @@ import (
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
-// The limits of reading a kernel for one launch.
+// The limits of reading kernels: for one launch, for one place that launches many instances, and for one function.
 const (
-	maxKernelSteps        = 12_000
+	maxKernelSteps        = 8000
+	maxReadsAtPlace       = 4
+	maxKernelStepsInRun   = 120_000
 	maxDeviceHelperTokens = 2500
 )
 
@@ -118,13 +119,13 @@ func (r *run) readKernel(l *source.Launch, f *syntax.Function, bind func(*run)) 
 	}
 	k.frame = &frame{function: f, file: f.File, within: f.Scope, scope: &scope{}, parent: r.frame, helpers: 1}
 	k.loops = 0
-	k.state, k.variables, k.steps = state{}, slices.Clone(r.variables), maxSteps-maxKernelSteps
+	k.state, k.variables, k.heldCells, k.steps, k.depth = state{}, nil, 0, maxSteps-maxKernelSteps, 0
 	k.outer, k.aliasSets, k.outcome = map[string]outerVariable{}, map[string]string{}, outcome{unfollowed: map[string]int{}}
-	k.globals, k.alternatives = maps.Clone(r.globals), maps.Clone(r.alternatives)
 	k.remainders, k.uncalled, k.calledBack, k.exposed, k.exposedAliasSets, k.replaced = nil, nil, nil, nil, nil, nil
 	defer func() {
 		// A kernel that the evaluator cannot take must not cost the host its launches.
-		if r.made = k.made; recover() != nil {
+		r.made, r.kernelSteps = k.made, r.kernelSteps+k.steps-(maxSteps-maxKernelSteps)
+		if recover() != nil {
 			read = nil
 		}
 	}()
@@ -132,6 +133,37 @@ func (r *run) readKernel(l *source.Launch, f *syntax.Function, bind func(*run)) 
 	k.execute(body)
 	k.kernel.isPartial = k.kernel.isPartial || !k.hasFuel()
 	return k.kernel
+}
+
+// isWorthReading spends the steps for kernels. One that a caller launches is read again only if the values that this
+// gives could settle a hazard.
+func (r *run) isWorthReading(f *found) bool {
+	if f.IsRuledOut || r.kernelSteps > maxKernelStepsInRun || (f.isCall && !r.summaries.hasHazard[f.Position]) {
+		return false
+	}
+	r.reads[f.Position]++
+	return r.reads[f.Position] <= maxReadsAtPlace
+}
+
+// onDevice is a value as a kernel gets it: what refers to the host's variables is unknown there.
+func (r *run) onDevice(v value, name string) value {
+	switch v := v.(type) {
+	case nil, reference:
+		return r.opaque(name)
+	case *callable:
+		if v.closure != nil || v.receiver != nil {
+			return r.opaque(name)
+		}
+	}
+	parts := slices.Clone(partsOf(v))
+	if len(parts) == 0 || !r.enter() {
+		return v
+	}
+	defer r.leave()
+	for i, part := range parts {
+		parts[i] = r.onDevice(part, name)
+	}
+	return withParts(v, parts)
 }
 
 // newID returns an id as a formula, which is 0 if it has only that value.

@@ -95,10 +95,12 @@ func (r *run) shortGrid(axis int) []source.Hazard {
 		}
 		when, isKnown := one, true
 		for _, guard := range a.guards {
-			if at := r.atCorner(guard, beyond); at != nil && (r.isUniform(guard) || k.reads(guard, isBlockAlong(axis))) {
+			at := r.atCorner(guard, beyond)
+			if !r.isUniform(guard) && !k.reads(guard, isBlockAlong(axis)) {
+				continue
+			}
+			if isKnown = isKnown && at != nil && k.risesWithBlock(guard, axis); isKnown {
 				when = formula.And(when, at)
-			} else if k.reads(guard, isBlockAlong(axis)) {
-				isKnown = false
 			}
 		}
 		if !isKnown {
@@ -111,6 +113,18 @@ func (r *run) shortGrid(axis int) []source.Hazard {
 		}}
 	}
 	return nil
+}
+
+// risesWithBlock is false of a formula that takes a block's number apart, as into a row and a column.
+func (k *reading) risesWithBlock(e expr, axis int) bool {
+	spelling, operands := e.Parts()
+	varying := slices.DeleteFunc(slices.Clone(operands), func(operand expr) bool { return !k.reads(operand, isBlockAlong(axis)) })
+	if len(varying) == 0 {
+		return true
+	}
+	isRising := isComparison(spelling) || spelling == "+" || spelling == "*" ||
+		(slices.Contains([]string{"-", "/", "//"}, spelling) && len(operands) == 2 && varying[0] == operands[0])
+	return isRising && len(varying) == 1 && k.risesWithBlock(varying[0], axis)
 }
 
 func plusOne(e expr) expr {
@@ -142,6 +156,11 @@ func (r *run) spareThreads(axis int) []source.Hazard {
 	k, side := r.kernel, r.kernel.launch.Grid[axis]
 	count, unit := roundedUp(side)
 	if count == nil || k.isPartial || k.compared[axis] {
+		return nil
+	}
+	// A kernel that is not told the count, and has several elements for a thread, most likely gets whole blocks of them.
+	isTold := slices.ContainsFunc(namesIn(k.launch.Arguments), func(key string) bool { return slices.Contains(count.Names(), key) })
+	if threads := k.launch.Block[axis]; !isTold && k.stages == nil && (threads == nil || !threads.Same(unit)) {
 		return nil
 	}
 	for _, a := range k.accesses {

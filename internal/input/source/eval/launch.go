@@ -140,7 +140,7 @@ func (r *run) record(s launchCall) {
 	}
 	if r.summaries.depth == ForAdvice {
 		cpp{r}.describeCall(l, s, kernel)
-	} else if !l.IsRuledOut {
+	} else if r.isWorthReading(f) {
 		r.findHazards(l, s, kernel)
 	}
 	if kernel == nil || !strides(kernel) {

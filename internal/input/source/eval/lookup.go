@@ -89,7 +89,11 @@ func (r *run) outside(d *syntax.Declaration, of *recordType, evaluate func() val
 		r.bindTemplates(of.Record.Templates(), of.templates)
 		r.frame.record = of
 	}
+	firstCell, lambdas := len(r.variables), r.lambdaUses
 	v := evaluate()
+	if r.lambdaUses == lambdas {
+		r.release(firstCell)
+	}
 	r.frame, r.state = inner, before
 	return v
 }
@@ -105,6 +109,11 @@ func (r *run) global(d *syntax.Declaration, of *recordType) value {
 	}
 	unknown := &object{key: strings.Join(append(slices.Clip(d.Scope), d.Name), "::"), text: d.Name, kind: source.Fixed}
 	r.globals[key] = unknown // in case it needs itself
+	if kernel, steps := r.kernel, r.steps; kernel != nil {
+		// The host shares its value, so it is worked out as the host would.
+		r.kernel, r.steps = nil, maxSteps-maxKernelSteps
+		defer func() { r.kernel, r.steps = kernel, steps }()
+	}
 	r.globals[key] = r.outside(d, of, func() value {
 		if d.Imported != nil {
 			return python{r}.imported(d.File, d.Imported)

@@ -66,18 +66,16 @@ func (r *run) typeOfAnyField(name string) (of value) {
 	if !r.traits().isTyped {
 		return nil
 	}
-	for _, file := range r.project.Visible(r.frame.file) {
-		for _, d := range file.Declared[name] {
-			if d.Owner == nil || d.Variable == nil {
-				continue
-			}
-			own, isBuiltIn := r.fieldType(&recordType{Declaration: &syntax.Declaration{Record: d.Owner}}, name).(builtInType)
-			disagrees := of != nil && of.(builtInType).class != own.class
-			if !isBuiltIn || disagrees {
-				return nil
-			}
-			of = builtInType{class: own.class}
+	for _, d := range r.project.Declared(r.frame.file, name) {
+		if d.Owner == nil || d.Variable == nil {
+			continue
 		}
+		own, isBuiltIn := r.fieldType(&recordType{Declaration: &syntax.Declaration{Record: d.Owner}}, name).(builtInType)
+		disagrees := of != nil && of.(builtInType).class != own.class
+		if !isBuiltIn || disagrees {
+			return nil
+		}
+		of = builtInType{class: own.class}
 	}
 	return of
 }

@@ -42,6 +42,8 @@ type run struct {
 	uncalled []madeLambda
 	// calledBack are those that are being run for code that is not followed.
 	calledBack []*syntax.Function
+	// dispatched are those that have been run with the tag of a type.
+	dispatched []*callable
 	outer      map[string]outerVariable
 	// aliasSets leads from the key of each shared object towards the root of its alias set.
 	aliasSets        map[string]string
@@ -51,6 +53,9 @@ type run struct {
 	origins          map[expr]*origin
 	// kernel is nil on the host.
 	kernel *reading
+	// reads counts the readings of kernels by place, and kernelSteps their steps.
+	reads       map[diag.Position]int
+	kernelSteps int
 	// loops counts those around the code that is being run.
 	loops int
 	outcome
@@ -187,6 +192,7 @@ func evaluate(p *project.Project, known *summaries, root *syntax.Function) (o *o
 		project: p, summaries: known, inputs: map[string]*input{}, inputNames: map[string][]string{},
 		shortKeys: map[string]string{}, globals: map[globalKey]value{}, alternatives: map[*syntax.Declaration]value{},
 		outcome: outcome{unfollowed: map[string]int{}}, origins: map[expr]*origin{},
+		reads:   map[diag.Position]int{},
 		tunings: map[*syntax.Function]map[string]value{}, outer: map[string]outerVariable{}, aliasSets: map[string]string{},
 		frame: &frame{function: root, file: root.File, within: root.Scope, scope: &scope{}},
 	}

@@ -138,9 +138,28 @@ func nearness(a, b *entry) int {
 // nearestWith returns the few files of one's language that have a word and lie nearest to it.
 func (p *Project) nearestWith(own *entry, word string) []*entry {
 	const mostFiles = 16
-	byNearness := func(a, b *entry) int { return nearness(b, own) - nearness(a, own) }
-	all := slices.SortedStableFunc(slices.Values(p.allWith(own.isPython(), word)), byNearness)
-	return all[:min(len(all), mostFiles)]
+	nearest, _ := p.nearest.Get(wordFrom{word, own}, func() ([]*entry, error) {
+		byNearness := func(a, b *entry) int { return nearness(b, own) - nearness(a, own) }
+		all := slices.SortedStableFunc(slices.Values(p.allWith(own.isPython(), word)), byNearness)
+		return slices.Clone(all[:min(len(all), mostFiles)]), nil
+	})
+	return nearest
+}
+
+type wordFrom struct {
+	word string
+	from *entry
+}
+
+// Declared returns the declarations of a name that a file sees. They must not be changed.
+func (p *Project) Declared(file *syntax.File, name string) []*syntax.Declaration {
+	all, _ := p.declared.Get(wordFrom{name, p.entryOf(file)}, func() (all []*syntax.Declaration, _ error) {
+		for _, visible := range p.Visible(file) {
+			all = append(all, visible.Declared[name]...)
+		}
+		return all, nil
+	})
+	return all
 }
 
 // Definitions does the linker's job: it returns a function's bodies in the files nearest to its prototype.

@@ -57,6 +57,8 @@ type Project struct {
 	// byPath has entries by their absolute path, and byFile those that are parsed.
 	byPath, byFile sync.Map
 	withWord       memo.Map[wordOfLanguage, []*entry]
+	nearest        memo.Map[wordFrom, []*entry]
+	declared       memo.Map[wordFrom, []*syntax.Declaration]
 	visible        memo.Map[*syntax.File, []*syntax.File]
 	texts          memo.Map[*entry, *Text]
 }
