@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gpucfg/gpucfg/internal/diag"
 )
@@ -107,10 +108,15 @@ const (
 func Audits() []string { return []string{EmptyGrid, IndexOverflow} }
 
 // Named returns the rule with one of the Names.
-func Named(name string) Rule {
-	all := All()
-	return all[slices.IndexFunc(all, func(r Rule) bool { return r.Name == name })]
-}
+func Named(name string) Rule { return byName()[name] }
+
+var byName = sync.OnceValue(func() map[string]Rule {
+	all := map[string]Rule{}
+	for _, r := range All() {
+		all[r.Name] = r
+	}
+	return all
+})
 
 // Names lists the name of every rule.
 func Names() (names []string) {

@@ -73,5 +73,6 @@ func dropRepeatsAmongBranches(all []*Judgement) {
 }
 
 func isRepeat(a, b diag.Finding) bool {
-	return a.Rule == b.Rule && a.Severity == b.Severity && a.Figure == b.Figure
+	return a.Rule == b.Rule && a.Severity == b.Severity && a.Figure == b.Figure &&
+		(a.Cause == nil || b.Cause == nil || *a.Cause == *b.Cause)
 }

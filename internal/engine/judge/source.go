@@ -130,7 +130,8 @@ func (o *openLaunch) unsettled(judged *Judgement) (names []diag.Figure) {
 		return nil
 	}
 	for _, lim := range o.limits() {
-		if o.growth(lim.figure, isFreeOpaque) >= 1 && slices.Contains(judged.Unbounded, lim.name) {
+		isLarge := o.growth(lim.figure, isFreeOpaque) >= 1 || o.growth(o.overOpenDivisors(lim.figure), lim.isAtRisk) >= 1
+		if isLarge && slices.Contains(judged.Unbounded, lim.name) {
 			names = append(names, lim.name)
 		}
 	}

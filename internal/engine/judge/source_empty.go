@@ -33,7 +33,7 @@ func (o *openLaunch) isEmptiedBy(side *formula.Expr, slot int) bool {
 	isSize := in.Kind == source.Count || (in.Kind == source.Opaque && source.KindOfName(in.Name) == source.Count)
 	point := o.withValue(slot, 0)
 	size, err := side.Eval(point)
-	return isSize && in.isFree() && err == nil && size.Sign() <= 0 && holdsAt(formula.And(o.happens...), point)
+	return isSize && in.isFree() && err == nil && size.Sign() <= 0 && holdsAt(o.withRelated(formula.Less(formula.Slot(slot, in.Name), formula.Const(1))), point)
 }
 
 // withValue is the first point that is reached, with another value for one input and none below 0 for the others.

@@ -83,3 +83,11 @@ func (o *openLaunch) drivingTerm(figure *formula.Expr) *formula.Expr {
 	}
 	return o.drivingTerm(open[0])
 }
+
+// overOpenDivisors is a quotient's count if nothing says that its divisor is large, and else the formula itself.
+func (o *openLaunch) overOpenDivisors(e *formula.Expr) *formula.Expr {
+	if spelling, operands := e.Parts(); spelling == "/" && !o.reads(operands[1], func(in input) bool { return !isSize(in) }) && operands[1].Varies() {
+		return operands[0]
+	}
+	return e
+}

@@ -64,13 +64,15 @@ func withInputsOfHazards(l source.Launch) *source.Launch {
 
 // take adds the findings of the rules that have none as grave yet, in the place of their notes.
 func (j *Judgement) take(other *Judgement) {
+	var added []diag.Finding
 	for _, f := range other.Findings {
-		if slices.ContainsFunc(j.Findings, func(old diag.Finding) bool { return old.Rule == f.Rule && diag.BySeverity(old, f) <= 0 }) {
-			continue
+		isOfRule := func(old diag.Finding) bool { return old.Rule == f.Rule }
+		isSaid := slices.ContainsFunc(j.Findings, func(old diag.Finding) bool { return isOfRule(old) && diag.BySeverity(old, f) <= 0 })
+		if !isSaid && (f.Rule == rules.IndexOverflow || !slices.ContainsFunc(added, isOfRule)) {
+			j.Findings, added = slices.DeleteFunc(j.Findings, isOfRule), append(added, f)
 		}
-		j.Findings = slices.DeleteFunc(j.Findings, func(old diag.Finding) bool { return old.Rule == f.Rule })
-		j.Findings = append(j.Findings, f)
 	}
+	j.Findings = append(j.Findings, added...)
 	j.Limits, j.Narrow, j.isOpen = append(j.Limits, other.Limits...), other.Narrow, j.isOpen || other.isOpen
 }
 

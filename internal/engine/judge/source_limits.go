@@ -100,7 +100,10 @@ func isFreeOpaque(in input) bool { return in.isFree() && in.Kind == source.Opaqu
 
 // isAtRisk is true of the inputs that are likely to grow past the limit.
 func (lim *figureLimit) isAtRisk(in input) bool {
-	return isFreeCount(in) && (!in.IsModest() || lim.rule != rules.UnboundedGrid)
+	if lim.rule == rules.UnboundedGrid {
+		return isFreeCount(in) && !in.IsModest()
+	}
+	return isFreeCount(in) && !in.IsOfDesign()
 }
 
 func isFreeAtRunTime(in input) bool { return in.isFree() && in.Kind != source.Fixed }
@@ -150,7 +153,7 @@ func (o *openLaunch) isReachedLater(lim *figureLimit) bool {
 	breaks, isEarlier := lim.breaksAt(lim.figure), true
 	for _, other := range o.limits() {
 		isEarlier = isEarlier && other.name != lim.name
-		isRelated := !slices.ContainsFunc(lim.figure.Slots(), func(slot int) bool { return !other.figure.Reads(slot) })
+		isRelated := slices.ContainsFunc(lim.figure.Slots(), other.figure.Reads)
 		if other.name == lim.name || other.isLeast || !isRelated || o.site.Waiver(other.rule) != nil {
 			continue
 		}

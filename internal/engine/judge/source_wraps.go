@@ -20,7 +20,7 @@ type wrap struct {
 	isDeclared bool
 }
 
-// judgeWraps reports the value that wraps first.
+// judgeWraps reports the lines on which a value wraps, first the one on which that happens first.
 func (o *openLaunch) judgeWraps(judged *Judgement) {
 	var all []wrap
 	isDeclared := func(in input) bool { return in.declared.IsGiven() }
@@ -41,9 +41,22 @@ func (o *openLaunch) judgeWraps(judged *Judgement) {
 			all, judged.Narrow = append(all, wrap{h, c, isWithin}), append(judged.Narrow, h.Narrow...)
 		}
 	}
-	if all != nil {
-		o.reportWrap(judged, slices.MinFunc(all, func(a, b wrap) int { return a.rank() - b.rank() }))
+	const mostLines = 8
+	slices.SortStableFunc(all, func(a, b wrap) int { return a.rank() - b.rank() })
+	var reported []wrap
+	for _, w := range all {
+		isSaid := slices.ContainsFunc(reported, w.followsFrom)
+		isWanted := len(reported) == 0 || w.isDeclared || o.isEnabled(rules.IndexOverflow)
+		if isWanted && !isSaid && len(reported) < mostLines {
+			o.reportWrap(judged, w)
+			reported = append(reported, w)
+		}
 	}
+}
+
+// followsFrom is true of a wrap on the same line as another, or with the same value.
+func (w wrap) followsFrom(other wrap) bool {
+	return (w.At.File == other.At.File && w.At.Line == other.At.Line) || w.Value.Same(other.Value)
 }
 
 func (w wrap) rank() int {

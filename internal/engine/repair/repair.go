@@ -62,7 +62,8 @@ func Find(ctx context.Context, j *judge.Judge, searched *site.Searched, before [
 func draft(editor rewrite.Editor, all []*judge.Judgement) (repairs []Repair) {
 	for _, judged := range all {
 		for _, f := range judged.Findings {
-			if f.Waiver != nil || f.Severity == diag.SeverityNote {
+			isDrafted := slices.ContainsFunc(repairs, func(r Repair) bool { return r.Judged == judged && r.Rule == f.Rule })
+			if f.Waiver != nil || f.Severity == diag.SeverityNote || isDrafted {
 				continue
 			}
 			edits, err := editsFor(editor, judged, f)

@@ -14,7 +14,11 @@ var (
 	// partWords count the parts of a model, or chunks of the data.
 	partWords = regexp.MustCompile(`(head|expert|layer|beam(width)?|chunk|slice|dimension|group)s?(num)?$|^(h|nh|hq|hk|hv)$`)
 	// batchWords count what stays far below 65,535 too: the items of a batch, and data that is already divided.
-	batchWords = regexp.MustCompile(`(batch(e|size|count|dim)?|bsz|image|camera|filter|tile(height|width)?|type)s?(num)?$|^b$`)
+	batchWords = regexp.MustCompile(`(batch(e|size|count|dim)?|bsz|image|camera|filter|tile(height|width)?)s?(num)?$|^b$`)
+	// designWords are numbers that a model or a structure is designed with, which fit even a block.
+	designWords = regexp.MustCompile(`(head|expert|layer|type|specie)s$`)
+	// ratios are settings too. The pattern is for a name as it is written.
+	ratios = regexp.MustCompile(`[a-z]Per[A-Z]|_per_`)
 )
 
 func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
@@ -37,7 +41,13 @@ func (in *Input) IsFew() bool {
 	return partWords.MatchString(plainName(in.lastName())) && in.lastName() != "h" // That is a height.
 }
 
+// IsOfDesign reports whether it suggests a number that the code's author has chosen, and not the size of a user's data.
+func (in *Input) IsOfDesign() bool {
+	name := in.lastName()
+	return designWords.MatchString(plainName(name)) || ratios.MatchString(name) || KindOfName(name) == Knob
+}
+
 // IsModest reports whether it suggests one that people do not take to the limit of a grid.
 func (in *Input) IsModest() bool {
-	return in.IsFew() || batchWords.MatchString(plainName(in.lastName()))
+	return in.IsFew() || in.IsOfDesign() || batchWords.MatchString(plainName(in.lastName()))
 }

@@ -50,7 +50,7 @@ func (p *preprocessor) run(tokens []token) ([]token, error) {
 	if len(p.groups) > 1 {
 		return nil, errors.New("it is unbalanced: an #if has no #endif")
 	}
-	return p.groups[0].branches[0].tokens, nil
+	return slices.Clone(p.groups[0].branches[0].tokens), nil // They are kept for long, so without spare room.
 }
 
 func (p *preprocessor) innermost() *group { return p.groups[len(p.groups)-1] }

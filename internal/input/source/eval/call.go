@@ -285,6 +285,9 @@ func (r *run) isWorthFollowing(callee *callable, f *syntax.Function, c *invocati
 
 // mayAffectLaunch reports whether a helper may compute, change or check a launch's figures, or call a lambda that launches.
 func (r *run) mayAffectLaunch(f *syntax.Function, c *invocation) bool {
+	if owner, isObject := c.receiver.(*object); isObject && owner.members == nil && isSize(c.name) && len(c.arguments) == 1 {
+		return false // The call names an extent better than the container's insides would.
+	}
 	result := f.Signature().Result
 	mayReturnFigure := !c.isDiscarded && (result == nil || !result.IsPointer)
 	if mayReturnFigure || hasAny(plainName(f.Name), "check", "assert", "valid") || mayGuard(f, c) {

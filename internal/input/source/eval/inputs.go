@@ -168,6 +168,8 @@ func hardwareRange(text string) (low, high int64, isKnown bool) {
 		return mostSide, mostSide, true
 	case text == "C10_WARP_SIZE", strings.HasSuffix(text, "warpSize"), last == "warpsize" && strings.ContainsAny(text, ".>"):
 		return 32, 32, true
+	case strings.Contains(last, "getwarpsize"):
+		return 32, 32, true
 	case text == "blockDim.x":
 		return 1, mostThreads, true
 	case text == "gridDim.x":

@@ -217,6 +217,11 @@ func (k *reading) reads(e expr, isOfSort func(id) bool) bool {
 	})
 }
 
+// isOfThread is true of an access that both the block's and the thread's number go into.
+func (k *reading) isOfThread(a memoryAccess) bool {
+	return k.reads(a.index, isThread) && k.reads(a.index, func(own id) bool { return own.isBlock })
+}
+
 func isThread(own id) bool { return !own.isBlock }
 
 func isBlockAlong(axis int) func(id) bool {
@@ -249,8 +254,11 @@ func (k *reading) noteUnfollowed(c *invocation) {
 // noteComparison takes both sides for indices if either varies within the launch.
 func (r *run) noteComparison(a, b number) {
 	if a.over != nil || b.over != nil || r.isUniform(a.of) == r.isUniform(b.of) {
-		r.kernel.noteSeen(a)
-		r.kernel.noteSeen(b)
+		// A size may be loaded, but what is compared with data after an access cannot be the test for that.
+		if !slices.ContainsFunc(r.kernel.accesses, r.kernel.isOfThread) {
+			r.kernel.noteSeen(a)
+			r.kernel.noteSeen(b)
+		}
 		return
 	}
 	for _, side := range []number{a, b} {

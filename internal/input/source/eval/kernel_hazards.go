@@ -164,8 +164,7 @@ func (r *run) spareThreads(axis int) []source.Hazard {
 		return nil
 	}
 	for _, a := range k.accesses {
-		isOfThread := k.reads(a.index, isBlockAlong(axis)) && k.reads(a.index, isThread)
-		if isOfThread && !slices.ContainsFunc(a.guards, func(guard expr) bool { return !r.isUniform(guard) }) {
+		if k.isOfThread(a) && k.reads(a.index, isBlockAlong(axis)) && !slices.ContainsFunc(a.guards, func(guard expr) bool { return !r.isUniform(guard) }) {
 			return []source.Hazard{{
 				Kind: source.SpareThreads, Value: formula.Mul(side, unit), Limit: count, When: formula.And(a.guards...),
 				At: a.at, Text: a.name, Axis: axis,

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/formula"
@@ -187,10 +188,17 @@ func (b *bounder) of(e expr) expr {
 }
 
 func least(a, b expr) expr {
+	// A bound such as INT_MAX only stands for none.
+	isNone := func(e expr) bool {
+		size, _ := cmp.Or(e, one).Small()
+		return e == nil || size >= math.MaxInt32/2
+	}
 	switch {
-	case a == nil:
+	case isNone(a) && isNone(b):
+		return nil
+	case isNone(a):
 		return b
-	case b == nil:
+	case isNone(b):
 		return a
 	}
 	return formula.Min(a, b)

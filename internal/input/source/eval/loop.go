@@ -11,7 +11,12 @@ import (
 // loop runs the body as an arbitrary iteration: whatever an iteration may change is unknown at its start.
 func (r *run) loop(n *node) {
 	if n.Kind == syntax.Loop && r.kernel == nil {
-		eachAssigned(n.Kids[2], true, func(counter *node) { r.counterNames = append(r.counterNames, counter.Text) })
+		n.Walk(func(part *node) bool {
+			if part.Kind == syntax.Assign && part.Text != "" {
+				r.counterNames = append(r.counterNames, part.Kids[0].Text)
+			}
+			return true
+		})
 	}
 	noteCounters := r.countersOf(n)
 	eachAssigned(n, false, r.forgetTarget)

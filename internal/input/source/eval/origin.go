@@ -3,6 +3,7 @@ package eval
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/formula"
@@ -123,7 +124,11 @@ func (r *run) keptFromFirstCall(v value, declared *node) (_ value, isStale bool)
 		return v, false
 	}
 	n := r.number(v)
-	isCallersSize := func(key string) bool { return r.inputs[key].isParameter && r.inputs[key].Kind == source.Count }
+	isCallersSize := func(key string) bool {
+		in := r.inputs[key]
+		isOfContainer := strings.HasSuffix(in.Text, ")") && !in.IsRead
+		return in.Kind == source.Count && (in.isParameter || isOfContainer)
+	}
 	if n.over != nil || len(n.of.Names()) == 0 || !slices.ContainsFunc(sizesIn(n.of), isCallersSize) {
 		return v, false
 	}

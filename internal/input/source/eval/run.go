@@ -27,7 +27,7 @@ type run struct {
 	variables  []variable
 	inputs     map[string]*input
 	inputNames map[string][]string
-	// counterNames are those of loops' counters, which make poor names for what they start from.
+	// counterNames are those that loops add to, which make poor names for what they start from.
 	counterNames []string
 	shortKeys    map[string]string
 	globals      map[globalKey]value
