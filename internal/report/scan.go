@@ -67,7 +67,7 @@ func nextForScan(r result.Scan) string {
 	return strings.Join(offers, " ")
 }
 
-// groupedFindings puts together the warnings that say the same or are about one input, unless all were asked for.
+// groupedFindings puts together the warnings that say the same, are about one input, or are one launch's wraps, unless all were asked for.
 // The one with the smallest size comes first.
 func groupedFindings(r result.Scan) (groups [][]result.Finding) {
 	groupOf := map[string]int{}
@@ -76,14 +76,21 @@ func groupedFindings(r result.Scan) (groups [][]result.Finding) {
 		if names := slices.Sorted(maps.Keys(f.At)); strings.HasPrefix(f.Rule, "unbounded-") && len(names) == 1 {
 			text = f.Rule + " " + names[0]
 		}
+		isWrap := f.Figure == diag.IndexFigure && f.Cause != nil
+		if isWrap {
+			text = f.Position.Where()
+		}
 		at, isSaid := groupOf[text]
 		needsOwnFix := (f.Severity == diag.SeverityError && f.Rule != "no-image") || f.Edits != nil
-		if !isSaid || r.Top == 0 || needsOwnFix {
+		if !isSaid || r.Top == 0 || (needsOwnFix && !isWrap) {
 			at, groups = len(groups), append(groups, nil)
 		}
 		groupOf[text], groups[at] = at, append(groups[at], f)
 	}
 	for _, group := range groups {
+		if group[0].Figure == diag.IndexFigure {
+			continue
+		}
 		slices.SortStableFunc(group, func(a, b result.Finding) int {
 			return slices.Compare(slices.Sorted(maps.Values(a.At)), slices.Sorted(maps.Values(b.At)))
 		})
@@ -95,6 +102,12 @@ func groupedFindings(r result.Scan) (groups [][]result.Finding) {
 func otherPlaces(twins []result.Finding) string {
 	const most = 6
 	var places []string
+	if twins[0].Figure == diag.IndexFigure { // They are one launch's, and differ in the line that wraps.
+		twins = slices.Clone(twins)
+		for i, f := range twins[1:] {
+			twins[i+1].Position = *f.Cause
+		}
+	}
 	for i, f := range twins[1:min(len(twins), most+1)] {
 		if f.File == twins[i].File {
 			places = append(places, fmt.Sprintf(":%d", f.Line))

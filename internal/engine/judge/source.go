@@ -58,12 +58,10 @@ func (s *sourceSite) judgeLaunch(ctx context.Context, l *source.Launch) (*openLa
 	o.warnOfSwap(judged)
 	o.warnOfFloors(judged)
 	o.checkClusters(judged)
+	o.auditEmptyInput(judged)
 	if !o.reached.Found {
 		judged.isOpen = true
-		return o, judged, nil
-	}
-	o.auditEmptyInput(judged)
-	if err := o.applyRules(ctx, judged, o.reached.Values, points); err != nil {
+	} else if err := o.applyRules(ctx, judged, o.reached.Values, points); err != nil {
 		return nil, nil, err
 	}
 	return o, judged, o.judgeHazards(judged)

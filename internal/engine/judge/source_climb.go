@@ -24,7 +24,10 @@ type climb struct {
 // startClimb begins at the least inputs that meet a condition, with usual values for settings. It returns nil if it finds none.
 func (o *openLaunch) startClimb(when *formula.Expr) *climb {
 	const usualKnob = 256
-	c := &climb{openLaunch: o, possible: formula.And(append(slices.Clip(o.happens), when)...), point: slices.Clone(o.reached.Values)}
+	// A condition for which the prover found no inputs is left out, unless it bears on this one.
+	isUndecided := func(part *formula.Expr) bool { return !holdsAt(part, o.reached.Values) && !sharesInputWith(when)(part) }
+	decided := slices.DeleteFunc(slices.Clone(o.happens), isUndecided)
+	c := &climb{openLaunch: o, possible: formula.And(append(decided, when)...), point: slices.Clone(o.reached.Values)}
 	if !holdsAt(c.possible, c.point) {
 		found := o.firstPoint(when)
 		if !found.Found {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/formula"
-	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/rules"
 )
 
@@ -30,10 +29,9 @@ func (o *openLaunch) auditEmptyInput(judged *Judgement) {
 
 func (o *openLaunch) isEmptiedBy(side *formula.Expr, slot int) bool {
 	in := o.inputs[slot]
-	isSize := in.Kind == source.Count || (in.Kind == source.Opaque && source.KindOfName(in.Name) == source.Count)
 	point := o.withValue(slot, 0)
 	size, err := side.Eval(point)
-	return isSize && in.isFree() && err == nil && size.Sign() <= 0 && holdsAt(o.withRelated(formula.Less(formula.Slot(slot, in.Name), formula.Const(1))), point)
+	return in.MayBeSize() && in.isFree() && err == nil && size.Sign() <= 0 && holdsAt(o.withRelated(formula.Less(formula.Slot(slot, in.Name), formula.Const(1))), point)
 }
 
 // withValue is the first point that is reached, with another value for one input and none below 0 for the others.

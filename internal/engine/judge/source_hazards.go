@@ -22,7 +22,7 @@ func (o *openLaunch) judgeHazards(judged *Judgement) error {
 		return nil
 	}
 	view, err := o.bind(withInputsOfHazards(*o.stated))
-	if err != nil || !view.reached.Found {
+	if err != nil || view.reached.isNo() {
 		return err
 	}
 	isBuilt := o.build != nil && len(o.build.keysOf(&o.stated.Kernel)) > 0
@@ -101,7 +101,7 @@ func (o *openLaunch) named(h source.Hazard) string {
 
 // isSize is true of the inputs that grow with the data, as far as is known.
 func isSize(in input) bool {
-	return in.declared.IsGiven() || (in.isFree() && (in.Kind == source.Count || in.Kind == source.Opaque))
+	return in.declared.IsGiven() || (in.isFree() && in.MayBeSize())
 }
 
 // readsOnlyFrom reports whether each free input of a formula is one of some others' too.

@@ -68,15 +68,15 @@ func (w wrap) rank() int {
 }
 
 func (o *openLaunch) reportWrap(judged *Judgement, w wrap) {
-	of, last := w.lastSize()
+	of, last, isProduct := w.lastSize()
 	if !w.isDeclared && !o.isEnabled(rules.IndexOverflow) {
 		limit := Limit{Rule: rules.IndexOverflow, Figure: diag.IndexFigure, Of: of, Value: last, IsAudit: true, At: &w.At}
-		limit.IsSize = o.reads(w.Value, isFreeCount)
+		limit.IsSize = isProduct && o.reads(w.Value, isFreeCount)
 		judged.Limits, judged.Narrow = append(judged.Limits, limit), nil
 		return
 	}
 	at, where := diag.Point{{Name: of, Value: last + 1}}, ""
-	if w.isDeclared {
+	if w.isDeclared || !isProduct {
 		at = o.pointOf(w.point, w.Value)
 	}
 	if len(at) > 0 {
@@ -85,32 +85,31 @@ func (o *openLaunch) reportWrap(judged *Judgement, w wrap) {
 	f := judged.warn(w.Hazard, rules.IndexOverflow, diag.IndexFigure, "compute it in 64 bits, with the cast before the product",
 		"%s has 32 bits, and wraps%s", o.named(w.Hazard), where)
 	f.At = at
-	isSure := !w.IsDoubtful && !o.isDoubtful && !o.restsOnGuesses(w.Value)
+	isSure := !w.IsDoubtful && !o.isDoubtful && o.reached.Found && !o.restsOnGuesses(w.Value)
 	if w.isDeclared && isSure && o.reads(w.Value, func(in input) bool { return in.declared.IsGiven() }) {
 		f.Severity, f.Verdict = diag.SeverityError, diag.Wrong
 	}
 }
 
 // lastSize names the input, or the product of inputs, that makes a value wrap, and the last size at which it does not.
-func (w wrap) lastSize() (of string, last int64) {
+func (w wrap) lastSize() (of string, last int64, isProduct bool) {
 	isFixed := func(slot int) bool { return !w.inputs[slot].isFree() || !isSize(w.inputs[slot]) }
 	if slots := slices.DeleteFunc(w.Value.Slots(), isFixed); len(slots) == 1 {
-		return w.inputs[slots[0]].Name, w.point[slots[0]] - 1
+		return w.inputs[slots[0]].Name, w.point[slots[0]] - 1, true
 	}
 	leading := leadingTerm(w.Value, w.point, isFixed)
-	var text strings.Builder
-	for _, sign := range []int{1, -1} {
-		for _, slot := range slices.Sorted(maps.Keys(leading.powers)) {
-			operator := map[int]string{1: " * ", -1: " / "}[sign]
-			text.WriteString(strings.Repeat(operator+w.inputs[slot].Name, max(0, sign*leading.powers[slot])))
+	var factors []string
+	for _, slot := range slices.Sorted(maps.Keys(leading.powers)) {
+		if leading.powers[slot] < 0 {
+			leading.factor = 0
 		}
+		factors = append(factors, slices.Repeat([]string{w.inputs[slot].Name}, max(0, leading.powers[slot]))...)
 	}
 	most, _ := w.Limit.Small()
-	of, isProduct := strings.CutPrefix(text.String(), " * ")
-	if !isProduct || leading.factor <= 0 {
-		return abridged(w.Value), most
+	if factors == nil || leading.factor <= 0 {
+		return abridged(w.Value), most, false
 	}
-	return of, int64(float64(most) / leading.factor)
+	return strings.Join(factors, " * "), int64(float64(most) / leading.factor), true
 }
 
 // term is a product of powers of inputs, times a factor.

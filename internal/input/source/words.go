@@ -11,6 +11,8 @@ var (
 	// fixedWords are figures of the GPU, and knobWords choices of whoever tunes the code.
 	fixedWords = regexp.MustCompile(`numsm|smcount|multiprocessor|persm|^(nsm|sms)$`)
 	knobWords  = regexp.MustCompile(`thread|block|warp|grid|tile|smem|shmem|shared|split|tpb|ctas|lanes|blk|nthr|bpg|^(gr|bl|bs|nt)$`)
+	// sizeWords are the extents and strides of data.
+	sizeWords = regexp.MustCompile(`stride|size|shape|num|count|len|dim|rows|cols|width|height|total|nnz|^[mnk]\d?$`)
 	// partWords count the parts of a model, or chunks of the data.
 	partWords = regexp.MustCompile(`(head|expert|layer|beam(width)?|chunk|slice|dimension|group)s?(num)?$|^(h|nh|hq|hk|hv)$`)
 	// batchWords count what stays far below 65,535 too: the items of a batch, and data that is already divided.
@@ -50,4 +52,10 @@ func (in *Input) IsOfDesign() bool {
 // IsModest reports whether it suggests one that people do not take to the limit of a grid.
 func (in *Input) IsModest() bool {
 	return in.IsFew() || in.IsOfDesign() || batchWords.MatchString(plainName(in.lastName()))
+}
+
+// MayBeSize is true of a count, and of what unknown code gives if that is named like one.
+func (in *Input) MayBeSize() bool {
+	isNamedSo := sizeWords.MatchString(plainName(in.Name)) || sizeWords.MatchString(plainName(in.Text))
+	return in.Kind == Count || (in.Kind == Opaque && isNamedSo && KindOfName(in.Name) == Count)
 }

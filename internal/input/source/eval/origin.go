@@ -49,6 +49,10 @@ func (r *run) noteOperation(operator string, result, a, b number, written *node)
 		return
 	}
 	o := &origin{most: result.typed.most(), at: written.At, text: written.String(), isProduct: operator != "+"}
+	const longest = 40
+	if len(o.text) > longest || strings.Contains(o.text, "...") {
+		o.text = "an index"
+	}
 	if o.isProduct && written.Kind == syntax.Binary {
 		o.narrow = []source.Narrow{{At: written.At, Varying: r.varyingOperand(a, b)}}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/diag"
+	"github.com/gpucfg/gpucfg/internal/support/precedence"
 )
 
 // Kind says what a node is, and so what its kids are.
@@ -153,7 +154,10 @@ func (n *Node) spell(depth int) string {
 		return strings.Join(texts, ", ")
 	}
 	operand := func(at int) string {
-		if kid := n.Kids[at]; kid.Kind == Binary || kid.Kind == Choice {
+		kid := n.Kids[at]
+		level, outer := precedence.Of(kid.Text), precedence.Of(n.Text)
+		bindsFirst := n.Kind == Binary && outer > 0 && (level > outer || (level == outer && at == 0))
+		if (kid.Kind == Binary && !bindsFirst) || kid.Kind == Choice {
 			return "(" + kid.spell(depth-1) + ")"
 		}
 		return n.Kids[at].spell(depth - 1)
