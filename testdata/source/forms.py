@@ -42,7 +42,7 @@ def with_triton(x: cupy.ndarray, n: int) -> None:
 
 def from_shapes(x: cupy.ndarray) -> None:
     batch, rows = x.shape
-    plain[(rows, batch)](x, rows, BLOCK=64)  # want <<<rows x batch, 128, ?>>> unknown unbounded-grid
+    plain[(rows, batch)](x, rows, BLOCK=64)  # want <<<rows x batch, 128, ?>>> unknown
     if batch > 65535:
         raise ValueError("the batch is too large")
     plain[(rows, batch)](x, rows, BLOCK=64)  # want <<<rows x batch, 128, ?>>> ok

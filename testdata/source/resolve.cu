@@ -52,7 +52,7 @@ void templated(int n) {
 
 void tensors(torch::Tensor x) {
   const int batch = x.size(0);
-  fill<<<dim3(4, batch), 64>>>(batch);  // want <<<4 x batch, 64>>> unknown unbounded-grid
+  fill<<<dim3(4, batch), 64>>>(batch);  // want <<<4 x batch, 64>>> unknown
 }
 
 void setThroughAPointer(int n) {

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -136,17 +137,39 @@ func (o *openLaunch) tryInstance(ctx context.Context, key string, reached []int6
 		return all, err
 	}
 	err = add(o.siteAt(o.stated, sample, input.isFree), o.siftSample)
-	if err != nil || !o.isEnabled(rules.IndexOverflow) || !slices.ContainsFunc(o.bound.Figures(), o.growsWithSize) {
+	// The source names the line, so the code is searched only where that has shown nothing.
+	isInSource := slices.ContainsFunc(o.stated.Hazards, func(h source.Hazard) bool { return h.Kind == source.Wraps })
+	if err != nil || isInSource || !o.isEnabled(rules.IndexOverflow) || !slices.ContainsFunc(o.bound.Figures(), o.growsWithSize) {
 		return all, err
 	}
-	largest := o.startClimb(formula.Const(1))
-	largest.reaches(o.hasThreads(math.MaxUint32), isFreeCount)
-	err = add(o.siteAt(o.stated, largest.point, input.isFree), func(f *diag.Finding) bool {
-		f.Severity, f.Verdict = diag.SeverityWarning, diag.Unknown
-		f.Message = "at " + inWords(o.pointOf(largest.point, o.hasThreads(1))) + ", " + f.Message
-		return f.Rule == rules.IndexOverflow
-	})
+	wrap, err := o.firstWrapInCode(ctx, inst)
+	if wrap != nil && !slices.ContainsFunc(all, isOverflow) {
+		all = append(all, *wrap)
+	}
 	return all, err
+}
+
+func isOverflow(f diag.Finding) bool { return f.Rule == rules.IndexOverflow }
+
+// firstWrapInCode runs the code with over 2^32 threads. If an index wraps, it lowers the largest size while that lasts.
+func (o *openLaunch) firstWrapInCode(ctx context.Context, inst *instance) (first *diag.Finding, err error) {
+	c, threads := o.startClimb(formula.Const(1)), o.hasThreads(math.MaxUint32)
+	c.reaches(threads, isFreeCount)
+	wraps := func() bool {
+		found, failure := o.try(ctx, o.siteAt(o.stated, c.point, input.isFree), inst)
+		err = cmp.Or(err, failure)
+		at := slices.IndexFunc(found, isOverflow)
+		if at >= 0 {
+			first = &found[at]
+			first.Severity, first.Verdict, first.At = diag.SeverityWarning, diag.Unknown, o.pointOf(c.point, threads)
+			first.Message = "at " + inWords(first.At) + ", " + first.Message
+		}
+		return at >= 0
+	}
+	if slots := threads.Slots(); len(slots) > 0 && wraps() {
+		c.lower(slices.MaxFunc(slots, func(a, b int) int { return cmp.Compare(c.point[a], c.point[b]) }), 0, wraps)
+	}
+	return first, err
 }
 
 func (o *openLaunch) growsWithSize(figure *formula.Expr) bool { return o.reads(figure, isFreeCount) }

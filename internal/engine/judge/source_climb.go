@@ -86,7 +86,7 @@ func (c *climb) reaches(wanted *formula.Expr, isRaised func(input) bool) bool {
 		for _, slot := range slots {
 			for _, value := range c.valuesNear(slot, 1<<bits) {
 				if low := c.point[slot]; value > low && c.try(slot, value) && holdsAt(wanted, c.point) {
-					c.lower(slot, low, wanted)
+					c.lower(slot, low, func() bool { return holdsAt(wanted, c.point) })
 					c.height = bits
 					return true
 				}
@@ -105,10 +105,10 @@ func (c *climb) valuesNear(slot int, power int64) []int64 {
 }
 
 // lower bisects between a value at which the condition does not hold and the present one.
-func (c *climb) lower(slot int, low int64, wanted *formula.Expr) {
+func (c *climb) lower(slot int, low int64, holds func() bool) {
 	for high := c.point[slot]; high-low > 1 && c.space.Domains[slot].List == nil; {
 		middle := low + (high-low)/2
-		if c.try(slot, middle) && holdsAt(wanted, c.point) {
+		if c.try(slot, middle) && holds() {
 			high = middle
 		} else {
 			low, c.point[slot] = middle, high

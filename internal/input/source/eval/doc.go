@@ -8,7 +8,13 @@
 //
 // Both arms of a branch are run, and their values are joined with ?:. A loop's body is run as an arbitrary iteration.
 // Small functions are inlined; after any other call, whatever it may have written is forgotten. Constants wrap as in
-// C, but formulas are exact, so an overflow on the host that happens only at some inputs is not seen.
+// C. Formulas are exact, and a value remembers the 32-bit operations that gave it, so that a wrap can be stated.
+//
+// At a launch, the kernel is run the same way, with the numbers of its thread and block as variables. What its
+// accesses and guards demand of the launch becomes a source.Hazard, for the judge to decide.
+//
+// The run knows no language. What differs is behind the interface in language.go, which the files named cpp and
+// python implement, each for its host code and its kernels.
 //
 // # Terms
 //
