@@ -78,7 +78,7 @@ func groupedFindings(r result.Scan) (groups [][]result.Finding) {
 		}
 		isWrap := f.Figure == diag.IndexFigure && f.Cause != nil
 		if isWrap {
-			text = f.Position.Where()
+			text = f.Where()
 		}
 		at, isSaid := groupOf[text]
 		needsOwnFix := (f.Severity == diag.SeverityError && f.Rule != "no-image") || f.Edits != nil

@@ -134,7 +134,8 @@ func (r Scan) Reaches(withSettings bool) (all []Reach) {
 	byInput := map[string]int{}
 	for _, s := range r.Sites {
 		for _, limit := range s.Limits {
-			if limit.UpTo == nil || (!limit.IsSize && !withSettings) || (limit.Figure == diag.GridFigure(0) && *limit.UpTo >= math.MaxInt32) {
+			isOutOfReach := limit.UpTo == nil || (limit.Figure == diag.GridFigure(0) && *limit.UpTo >= math.MaxInt32)
+			if isOutOfReach || (!limit.IsSize && !withSettings) {
 				continue
 			}
 			at, isKnown := byInput[limit.Of]

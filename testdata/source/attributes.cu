@@ -13,13 +13,13 @@ void counted(int n, int count) {
   config.numAttrs = 1;
   cudaLaunchKernelEx(&config, fill);  // want <<<133, 256>>> ok
   config.numAttrs = 2;
-  cudaLaunchKernelEx(&config, fill);  // want <<<133, 256>>> unknown cluster-support cluster-grid
+  cudaLaunchKernelEx(&config, fill);  // want <<<133, 256>>> refused cluster-grid cluster-support
   config.numAttrs = n % 2 == 0 ? 2 : 1;
   cudaLaunchKernelEx(&config, fill);  // want <<<133, 256>>> unknown not-followed
   config.numAttrs = count;
   cudaLaunchKernelEx(&config, fill);  // want <<<133, 256>>> unknown not-followed
   config.attrs = attributes + 1, config.numAttrs = 1;
-  cudaLaunchKernelEx(&config, fill);  // want <<<133, 256>>> unknown cluster-support cluster-grid
+  cudaLaunchKernelEx(&config, fill);  // want <<<133, 256>>> refused cluster-grid cluster-support
   attributes[1].id = cudaLaunchAttributeIgnore;
   cudaLaunchKernelEx(&config, fill);  // want <<<133, 256>>> ok
 }
@@ -33,7 +33,7 @@ void appended() {
   cudaLaunchConfig_t config = {133, 256, 0, 0, &other, 1};
   cudaLaunchKernelEx(&config, fill);  // want <<<133, 256>>> ok
   config.attrs = attributes, config.numAttrs = count;
-  cudaLaunchKernelEx(&config, fill);  // want <<<133, 256>>> unknown cluster-support cluster-grid
+  cudaLaunchKernelEx(&config, fill);  // want <<<133, 256>>> refused cluster-grid cluster-support
 }
 
 void ofTheDriver(void **arguments) {
@@ -43,7 +43,7 @@ void ofTheDriver(void **arguments) {
   CUlaunchConfig config = {133, 1, 1, 256, 1, 1, 0, 0, &attribute, 0};
   cuLaunchKernelEx(&config, loaded, arguments, 0);  // want <<<133, 256>>> ok
   config.numAttrs = 1;
-  cuLaunchKernelEx(&config, loaded, arguments, 0);  // want <<<133, 256>>> unknown cluster-support cluster-grid
+  cuLaunchKernelEx(&config, loaded, arguments, 0);  // want <<<133, 256>>> refused cluster-grid cluster-support
 }
 
 void together(bool isTogether) {

@@ -43,8 +43,8 @@ func (o *openLaunch) mostResident() int64 {
 // checkClusters looks at what the rules cannot, since the grid or the cluster is open.
 func (o *openLaunch) checkClusters(judged *Judgement) {
 	l := &o.bound
-	isGridOpen := slices.ContainsFunc(l.Grid[:], o.isOpen)
-	judged.isOpen = judged.isOpen || slices.ContainsFunc(l.Cluster, o.isOpen) || (l.IsCooperative && isGridOpen && o.cooperativeBlocks() == nil)
+	mayNotBeResident := l.IsCooperative && slices.ContainsFunc(l.Grid[:], o.isOpen) && o.cooperativeBlocks() == nil
+	judged.isOpen = judged.isOpen || mayNotBeResident || slices.ContainsFunc(l.Cluster, o.isOpen)
 	for axis, side := range l.Cluster {
 		grid := l.Grid[axis]
 		if o.isOpen(side) || grid == nil || !o.isOpen(grid) {

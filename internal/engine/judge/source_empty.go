@@ -31,7 +31,8 @@ func (o *openLaunch) isEmptiedBy(side *formula.Expr, slot int) bool {
 	in := o.inputs[slot]
 	point := o.withValue(slot, 0)
 	size, err := side.Eval(point)
-	return in.MayBeSize() && in.isFree() && err == nil && size.Sign() <= 0 && holdsAt(o.withRelated(formula.Less(formula.Slot(slot, in.Name), formula.Const(1))), point)
+	isEmpty := formula.Less(formula.Slot(slot, in.Name), formula.Const(1))
+	return in.MayBeSize() && in.isFree() && err == nil && size.Sign() <= 0 && holdsAt(o.withRelated(isEmpty), point)
 }
 
 // withValue is the first point that is reached, with another value for one input and none below 0 for the others.

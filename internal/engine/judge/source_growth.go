@@ -86,7 +86,8 @@ func (o *openLaunch) drivingTerm(figure *formula.Expr) *formula.Expr {
 
 // overOpenDivisors is a quotient's count if nothing says that its divisor is large, and else the formula itself.
 func (o *openLaunch) overOpenDivisors(e *formula.Expr) *formula.Expr {
-	if spelling, operands := e.Parts(); spelling == "/" && !o.reads(operands[1], func(in input) bool { return !isSize(in) }) && operands[1].Varies() {
+	isSetting := func(in input) bool { return !isSize(in) }
+	if spelling, operands := e.Parts(); spelling == "/" && operands[1].Varies() && !o.reads(operands[1], isSetting) {
 		return operands[0]
 	}
 	return e

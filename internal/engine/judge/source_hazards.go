@@ -163,7 +163,8 @@ func (o *openLaunch) judgeSpareThreads(judged *Judgement, h source.Hazard) {
 
 func (o *openLaunch) judgeSharedIndex(judged *Judgement, h source.Hazard) {
 	isOfBlock := o.readsOnlyFrom(h.Value, o.bound.Block[:]...) && o.readsOnlyFrom(h.When, o.bound.Figures()...)
-	if o.isOpen(h.Limit) || !isOfBlock || o.restsOnGuesses(formula.Less(h.Limit, h.Value)) {
+	fits := formula.LessEq(h.Value, h.Limit)
+	if o.isOpen(h.Limit) || !isOfBlock || o.restsOnGuesses(fits) || o.mayBeBuiltToFit(h, fits) {
 		return
 	}
 	passes := formula.And(h.When, formula.Less(h.Limit, h.Value))
@@ -197,7 +198,7 @@ func (o *openLaunch) judgeSharedIndex(judged *Judgement, h source.Hazard) {
 
 func (o *openLaunch) judgeOtherBlock(judged *Judgement, h source.Hazard) {
 	both := formula.Less(h.Limit, h.Value)
-	if o.isOpen(both) || o.restsOnGuesses(both) {
+	if o.isOpen(both) || o.restsOnGuesses(both) || o.mayBeBuiltToFit(h, formula.Operate("==", h.Value, h.Limit)) {
 		return
 	}
 	if found := o.firstPoint(h.When); found.Found {
@@ -207,6 +208,12 @@ func (o *openLaunch) judgeOtherBlock(judged *Judgement, h source.Hazard) {
 			"%s is built for %s, and the block has %d", o.named(h), words.Plural(built, "thread"), threads)
 		f.Value, f.Limit = big.NewInt(threads), big.NewInt(built)
 	}
+}
+
+// mayBeBuiltToFit is true where only the kernel depends on a choice, as of an #if, and some choice fits the launch.
+func (o *openLaunch) mayBeBuiltToFit(h source.Hazard, fits *formula.Expr) bool {
+	isKernelsOwn := func(slot int) bool { return !o.inputs[slot].declared.IsGiven() && !h.Value.Reads(slot) }
+	return slices.ContainsFunc(h.Limit.Slots(), isKernelsOwn) && o.firstPoint(fits).Found
 }
 
 // judgeTiles takes the least of an autotuner's configs, as it drops those that do not fit.

@@ -100,8 +100,11 @@ func isFreeOpaque(in input) bool { return in.isFree() && in.Kind == source.Opaqu
 
 // isAtRisk is true of the inputs that are likely to grow past the limit.
 func (lim *figureLimit) isAtRisk(in input) bool {
-	if lim.rule == rules.UnboundedGrid {
+	switch lim.rule {
+	case rules.UnboundedGrid:
 		return isFreeCount(in) && !in.IsModest()
+	case rules.UnboundedSmem:
+		return isFreeCount(in) && !in.IsOfDesign() && !in.IsBatch()
 	}
 	return isFreeCount(in) && !in.IsOfDesign()
 }

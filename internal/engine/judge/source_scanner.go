@@ -57,7 +57,8 @@ func (j *Judge) AssumptionsOfScan(ctx context.Context, scan *site.Site, found []
 		notes.Add(diag.NotInBuild, "The build lacks %s: %s.", words.Plural(int64(len(missing)), "kernel"), words.Some(missing))
 	}
 	if slices.ContainsFunc(found, func(w site.Written) bool { return w.Form == source.Triton }) {
-		notes.Add(diag.StaticSmemNotGiven, "Triton chooses a kernel's shared memory itself, which is taken to fit unless its tiles plainly do not.")
+		notes.Add(diag.StaticSmemNotGiven,
+			"Triton chooses a kernel's shared memory itself, which is taken to fit unless its tiles plainly do not.")
 	}
 	return notes, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/formula"
 	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/rules"
+	"github.com/gpucfg/gpucfg/pkg/devices"
 )
 
 // applyRules applies the rules to the launch: once as far as its figures are known, and again at each point where an open
@@ -133,7 +134,7 @@ func (o *openLaunch) try(ctx context.Context, tried site.Site, inst *instance) (
 	})
 	for _, f := range found {
 		if f.Verdict != diag.OK || rules.Named(f.Rule).Class == rules.Slip {
-			kept = append(kept, o.downgraded(f))
+			kept = append(kept, o.downgraded(f, found))
 		}
 	}
 	return kept, err
@@ -167,9 +168,9 @@ var figureOfKey = map[string]diag.Figure{"grid": "grid", "block": diag.ThreadsFi
 
 // downgraded makes a note of an error that only some devices have, unless the user named them, and a warning
 // of one that is doubtful.
-func (o *openLaunch) downgraded(f diag.Finding) diag.Finding {
+func (o *openLaunch) downgraded(f diag.Finding, all []diag.Finding) diag.Finding {
 	isUndecided := f.Verdict == diag.Unknown && f.Severity == diag.SeverityWarning
-	failsOnSome := f.Verdict.Fails() && f.Devices != nil && !o.fleet.IsNamed
+	failsOnSome := f.Verdict.Fails() && f.Devices != nil && !o.fleet.IsNamed && !o.leavesNoDevice(f, all)
 	if isUndecided || failsOnSome {
 		f.Severity, f.Verdict = diag.SeverityNote, diag.Unknown
 	}
@@ -178,4 +179,15 @@ func (o *openLaunch) downgraded(f diag.Finding) diag.Finding {
 		f.Message = "under some of its definitions or branches, " + f.Message
 	}
 	return f
+}
+
+// leavesNoDevice is true of a failure on the newest device, if the launch fails on all the others too, as for lack of clusters.
+func (o *openLaunch) leavesNoDevice(f diag.Finding, all []diag.Finding) bool {
+	works := func(device devices.Device) bool {
+		return !slices.ContainsFunc(all, func(other diag.Finding) bool {
+			return other.Verdict.Fails() && slices.Contains(other.Devices, device.ID)
+		})
+	}
+	fleet := o.fleet.Devices
+	return slices.Contains(f.Devices, fleet[len(fleet)-1].ID) && !slices.ContainsFunc(fleet, works)
 }

@@ -32,7 +32,8 @@ func (a *Adviser) linesOf(ctx context.Context, s *study.Study) []*Line {
 func (a *Adviser) unmatchedLinesOf(ctx context.Context, s *study.Study) []*Line {
 	lines := slices.DeleteFunc(a.linesNaming(s), func(l *Line) bool { return l.Edits != nil })
 	if len(lines) > 0 && s.Best != nil {
-		cause := cmp.Or(lines[0].open(ctx), errors.New("the source does not give the launch that ran; an option or a macro of the build may set it"))
+		cause := cmp.Or(lines[0].open(ctx),
+			errors.New("the source does not give the launch that ran; an option or a macro of the build may set it"))
 		s.Reasons.Add(diag.NotEdited, "It is not edited, as %s.", bare(cause))
 	}
 	return lines

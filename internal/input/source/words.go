@@ -17,6 +17,8 @@ var (
 	partWords = regexp.MustCompile(`(head|expert|layer|beam(width)?|chunk|slice|dimension|group)s?(num)?$|^(h|nh|hq|hk|hv)$`)
 	// batchWords count what stays far below 65,535 too: the items of a batch, and data that is already divided.
 	batchWords = regexp.MustCompile(`(batch(e|size|count|dim)?|bsz|image|camera|filter|tile(height|width)?)s?(num)?$|^b$`)
+	// offsetWords are tables with an entry for each item of a batch.
+	offsetWords = regexp.MustCompile(`cuseqlen`)
 	// designWords are numbers that a model or a structure is designed with, which fit even a block.
 	designWords = regexp.MustCompile(`(head|expert|layer|type|specie)s$`)
 	// ratios are settings too. The pattern is for a name as it is written.
@@ -51,7 +53,12 @@ func (in *Input) IsOfDesign() bool {
 
 // IsModest reports whether it suggests one that people do not take to the limit of a grid.
 func (in *Input) IsModest() bool {
-	return in.IsFew() || in.IsOfDesign() || batchWords.MatchString(plainName(in.lastName()))
+	return in.IsFew() || in.IsOfDesign() || in.IsBatch()
+}
+
+// IsBatch reports whether it suggests the items of a batch, which may pass a thousand but seldom ten thousand.
+func (in *Input) IsBatch() bool {
+	return batchWords.MatchString(plainName(in.lastName())) || offsetWords.MatchString(plainName(in.Name))
 }
 
 // MayBeSize is true of a count, and of what unknown code gives if that is named like one.

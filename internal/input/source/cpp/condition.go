@@ -133,6 +133,6 @@ func (p *preprocessor) isDefined(name string) *formula.Expr {
 
 // isOtherVendors reports whether a macro selects code for GPUs to which CUDA's limits do not apply.
 func isOtherVendors(name string) bool {
-	return hasAny(name, "ROCM", "HIP_PLATFORM_AMD", "HIP_PLATFORM_HCC", "__HIPCC__", "__HIP__", "USE_HIP", "USE_MUSA") &&
-		!hasAny(name, "NO_", "NOT_", "DISABLE", "WITHOUT")
+	isNamedSo := hasAny(name, "ROCM", "HIP_PLATFORM_AMD", "HIP_PLATFORM_HCC", "__HIPCC__", "__HIP__", "__gfx", "USE_HIP", "USE_MUSA")
+	return (isNamedSo || strings.HasSuffix(name, "_HIP")) && !hasAny(name, "NO_", "NOT_", "DISABLE", "WITHOUT")
 }

@@ -18,7 +18,9 @@ func (r *run) finish() {
 			return !floor.IsCeiled && (r.pads || r.handlesRemainder(floor.Count))
 		})
 		f.Hazards = slices.DeleteFunc(f.Hazards, func(h source.Hazard) bool { return r.isSeenTo(h, f.path) })
-		f.ChecksEmpty = slices.ContainsFunc(namesIn(f.path), func(key string) bool { return testsEmptiness.MatchString(r.inputs[key].Text) })
+		f.ChecksEmpty = slices.ContainsFunc(namesIn(f.path), func(key string) bool {
+			return testsEmptiness.MatchString(r.inputs[key].Text)
+		})
 		if role := r.roleFor(f); !f.isCall || r.summaries.depth == ForAdvice {
 			r.role = max(r.role, role)
 		}

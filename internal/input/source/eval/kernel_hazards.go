@@ -27,7 +27,7 @@ func (r *run) findHazards(l *source.Launch, s launchCall, kernel *syntax.Functio
 	for _, size := range sizes {
 		after.noteIndex(size)
 	}
-	l.Hazards = append(read.hazards, r.staleIn(append(l.Figures(), l.Arguments...))...)
+	l.Hazards = slices.Concat(read.hazards, r.staleIn(append(l.Figures(), l.Arguments...)))
 	if read.strides || (kernel != nil && strides(kernel)) {
 		return
 	}
@@ -164,7 +164,8 @@ func (r *run) spareThreads(axis int) []source.Hazard {
 		return nil
 	}
 	for _, a := range k.accesses {
-		if k.isOfThread(a) && k.reads(a.index, isBlockAlong(axis)) && !slices.ContainsFunc(a.guards, func(guard expr) bool { return !r.isUniform(guard) }) {
+		isGuarded := slices.ContainsFunc(a.guards, func(guard expr) bool { return !r.isUniform(guard) })
+		if k.isOfThread(a) && k.reads(a.index, isBlockAlong(axis)) && !isGuarded {
 			return []source.Hazard{{
 				Kind: source.SpareThreads, Value: formula.Mul(side, unit), Limit: count, When: formula.And(a.guards...),
 				At: a.at, Text: a.name, Axis: axis,

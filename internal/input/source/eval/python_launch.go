@@ -8,6 +8,7 @@ import (
 	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/input/source/project"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
+	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
 // formOfKernel knows a kernel by its decorator.
@@ -192,7 +193,8 @@ func (r python) unknownKernel(subscripted *node) (k configured, isKernel bool) {
 	switch file := r.frame.file; {
 	case index.Kind == syntax.Tuple && len(index.Kids) > 1 && r.project.Mentions(file, "numba"):
 		k.form = source.Numba
-		return k, isNamedSo || hasAny(plainName(index.String()), "block", "thread", "tpb")
+		threads, _ := constantOf(r.value(index.Kids[1]))
+		return k, isNamedSo || threads >= launch.WarpSize || hasAny(plainName(index.String()), "block", "thread", "tpb")
 	case isShortTuple || isCallable || hasAny(plainName(index.LastName()), "grid"):
 		k.form = source.Triton
 		return k, isNamedSo && (r.project.Mentions(file, "triton") || r.project.Mentions(file, "torch"))
@@ -275,5 +277,6 @@ func mayLaunchInPython(p *project.Project, f *syntax.Function) bool {
 		}
 	}
 	callsDriver := f.Mentions(func(word string) bool { return word == "LaunchConfig" || strings.HasPrefix(word, "cuLaunch") })
-	return callsDriver || slices.ContainsFunc([]string{"cupy", "cupyx", "numba"}, func(word string) bool { return p.Mentions(f.File, word) })
+	isImported := func(word string) bool { return p.Mentions(f.File, word) }
+	return callsDriver || slices.ContainsFunc([]string{"cupy", "cupyx", "numba"}, isImported)
 }
