@@ -24,7 +24,7 @@ func (p *page) scanned(r result.Scan) {
 		p.WriteString(words.Printable(lineOf(f.Position)) + ": " + p.paint(look, string(f.Severity)+":") + " ")
 		p.line("%s [%s]", describeSiteFinding(f), f.Rule)
 		if len(twins) > 1 {
-			p.line("  and at %s", otherPlaces(twins))
+			p.line("  %s", otherPlaces(twins))
 		}
 		p.diffLines(f.Lines)
 		isSaid := slices.ContainsFunc(fixes, func(fix diag.Note) bool { return fix.Code == f.Rule })
@@ -47,7 +47,7 @@ func (p *page) scanned(r result.Scan) {
 }
 
 func nextForScan(r result.Scan) string {
-	repairs := words.Plural(int64(r.Repairs), "finding")
+	repairs := words.Plural(int64(r.Repairs), "fault")
 	switch {
 	case r.Fixed:
 		return "The edits above were made, for " + repairs + ". The report is of the code before them."
@@ -102,8 +102,9 @@ func groupedFindings(r result.Scan) (groups [][]result.Finding) {
 func otherPlaces(twins []result.Finding) string {
 	const most = 6
 	var places []string
+	lead := "and at "
 	if twins[0].Figure == diag.IndexFigure { // They are one launch's, and differ in the line that wraps.
-		twins = slices.Clone(twins)
+		lead, twins = "other indices wrap at ", slices.Clone(twins)
 		for i, f := range twins[1:] {
 			twins[i+1].Position = *f.Cause
 		}
@@ -116,9 +117,9 @@ func otherPlaces(twins []result.Finding) string {
 		}
 	}
 	if more := len(twins) - 1 - most; more > 0 {
-		return fmt.Sprintf("%s and %d more (--top 0 lists them)", strings.Join(places, ", "), more)
+		return fmt.Sprintf("%s%s and %d more (--top 0 lists them)", lead, strings.Join(places, ", "), more)
 	}
-	return strings.Join(places, ", ")
+	return lead + strings.Join(places, ", ")
 }
 
 func lineOf(place diag.Position) string {
@@ -154,7 +155,9 @@ func shownFindings(r result.Scan) (all []result.Finding) {
 				all = append(all, f)
 			}
 		}
-		if !s.Passed && len(all)+len(notes) == before {
+		// The table has only upper limits.
+		hasLeast := slices.ContainsFunc(s.Limits, func(l result.SiteLimit) bool { return l.From != nil && !l.IsAudit })
+		if (!s.Passed || (r.Top == 0 && hasLeast)) && len(all)+len(notes) == before {
 			all = append(all, whyUnknown(s))
 		}
 	}

@@ -47,9 +47,8 @@ wrapped = triton.jit(plain)
 raw = jit.rawkernel()(plain)
 
 
-def other_forms(x: torch.Tensor, kernel: object, stream: object, cu_seqlens: torch.Tensor) -> None:
+def other_forms(x: torch.Tensor, kernel: object, stream: object) -> None:
     wrapped[(1, 70000)](x)  # want <<<1 x 70000, 128, ?>>> refused grid-size
-    wrapped[(1, cu_seqlens.numel() - 1)](x)  # want <<<1 x cu_seqlens.numel - 1, 128, ?>>> unknown
     raw((1,), (2048,), (x,))  # want <<<1, 2048>>> refused block-size
     launch(stream, LaunchConfig(grid=4, block=(64, 32)), kernel, x)  # want <<<4, 64 x 32>>> refused block-size
     driver.cuLaunchKernel(kernel, 4, 1, 1, 64, 32, 1, 0, stream, x, 0)  # want <<<4, 64 x 32>>> refused block-size

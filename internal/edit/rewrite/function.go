@@ -25,8 +25,9 @@ type function struct {
 	tokens []syntax.Token
 	// parents has for each token the bracket around it, or -1.
 	parents []int
-	// parameters has their names, and unsignedParameters those that are not known to be pointers or signed.
-	parameters, unsignedParameters []string
+	// parameters has their names.
+	parameters []string
+	parsed     *syntax.Function
 }
 
 func newFunction(file *project.Text, tokens []syntax.Token) *function {
@@ -50,12 +51,9 @@ func functionAt(file *project.Text, line, column int) (*function, int) {
 		at := slices.IndexFunc(f.Tokens, func(t syntax.Token) bool { return int(t.Line) == line && int(t.Column) == column })
 		if at >= 0 && f.IsExpanded == nil && !f.IsGenerating {
 			found := newFunction(file, f.Tokens)
+			found.parsed = f
 			for _, parameter := range f.Signature().Parameters {
 				found.parameters = append(found.parameters, parameter.Name)
-				signed := []string{"int", "long", "int32_t", "int64_t", "float", "double", "bool"}
-				if t := parameter.Type; t != nil && !t.IsPointer && !slices.Contains(signed, t.Name.LastName()) {
-					found.unsignedParameters = append(found.unsignedParameters, parameter.Name)
-				}
 			}
 			return found, at
 		}

@@ -3,11 +3,14 @@ package rewrite
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/diag"
 	"github.com/gpucfg/gpucfg/internal/edit/patch"
 	"github.com/gpucfg/gpucfg/internal/input/source"
+	"github.com/gpucfg/gpucfg/internal/input/source/cpp"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
@@ -34,31 +37,80 @@ func (e Editor) functionAround(at diag.Position) (*function, int, error) {
 	return f, token, nil
 }
 
-// SkipEmpty puts a launch under a test of an input. It does not return from the function, as what follows may be needed.
-func (e Editor) SkipEmpty(place *source.Place, in *source.Input) ([]patch.Edit, error) {
+// SkipEmpty puts a launch under a test of its grid. It does not return from the function, as what follows may be needed.
+// A grid that is written out is tested by the input that empties it, if there is one.
+func (e Editor) SkipEmpty(place *source.Place, emptying *source.Input) ([]patch.Edit, error) {
 	c, err := findCall(e.Project, place)
 	if err != nil {
 		return nil, err
 	}
-	start := c.statement(c.at).from
-	isAlone := start == c.kernel || (c.is(start+1, "::") && !c.is(start, "else"))
-	names := append([]string{in.Name}, in.Aliases...)
-	at := slices.IndexFunc(names, func(name string) bool { return c.canName(name, start) })
-	if place.Form != source.Chevron || !isAlone || at < 0 || c.tokens[start].Column == 0 {
+	if place.Form != source.Chevron || !e.isOnlyEffect(c) {
 		return nil, errNotPlain
 	}
-	return []patch.Edit{c.inserting(start, fmt.Sprintf("if (%s > 0) ", names[at]))}, nil
+	tests := c.sidesThatVary()
+	if tests == nil && emptying != nil {
+		tests = c.steadyName(append([]string{emptying.Name}, emptying.Aliases...))
+	}
+	if tests == nil {
+		return nil, errNotPlain
+	}
+	return []patch.Edit{c.inserting(c.statement(c.at).from, "if ("+strings.Join(tests, " > 0 && ")+" > 0) ")}, nil
 }
 
-// canName reports whether a parameter or a variable that is set once has a name at a token.
-func (c *call) canName(name string, at int) bool {
-	for i := at - 1; i >= 0; i-- {
-		if c.is(i, name) && c.isName(i) && (c.is(i+1, "=", "+=", "-=", "*=", "/=", "++", "--") || c.is(i-1, "&")) {
-			v := c.variableAt(i)
-			return v != nil && v.declared == i && v.scope.has(at)
+// accessors only give what a tensor, a container or a context holds.
+var accessors = regexp.MustCompile(`^(data|get|stride|stream|\w*data_ptr|\w*accessor\d*|\w+_cast|getCurrent\w*Stream|raw_pointer_cast)$`)
+
+// isOnlyEffect reports whether a launch is a statement of its own, whose operands only compute.
+func (e Editor) isOnlyEffect(c *call) bool {
+	s, owned := c.statement(c.at), e.ownedBy([]*call{c}, false)
+	isFirst := s.from == c.kernel || (c.is(s.from+1, "::") && !c.is(s.from, "else"))
+	arguments := c.at + len(cpp.Chevrons(c.tokens[c.at:])) + 1
+	for c.is(arguments, ">") {
+		arguments++
+	}
+	if !isFirst || c.tokens[s.from].Column == 0 || !c.is(arguments, "(") || !c.is(c.inside(arguments).to+1, ";") {
+		return false
+	}
+	for i := c.at; i < s.to; i++ {
+		isCall := i != arguments && owned.opensCallWithEffects(i) && !accessors.MatchString(c.tokens[i-1].Text)
+		isAssigned := isAssignment(c.tokens[i]) && !c.is(i-1, ">")
+		if isCall || isAssigned || c.is(i, "++", "--") {
+			return false
 		}
 	}
-	return slices.Contains(c.parameters, name)
+	return true
+}
+
+// sidesThatVary spells them, if the grid is a local variable of a known type.
+func (c *call) sidesThatVary() (sides []string) {
+	v := c.variableAt(c.grid.from)
+	if c.grid.count() != 1 || v == nil || !c.isNumber(v) || countWord(c.specifiersOf(v), "auto") > 0 {
+		return nil
+	}
+	if countWord(c.specifiersOf(v), "dim3") == 0 {
+		return []string{v.name}
+	}
+	for axis, side := range c.place.Launches[0].Grid {
+		if side != nil && len(side.Names()) > 0 {
+			sides = append(sides, v.name+"."+axisNames[axis])
+		}
+	}
+	return sides
+}
+
+// steadyName returns the one of some names that the grid is written with, if nothing in the function changes it.
+func (c *call) steadyName(names []string) []string {
+	body, err := c.parsed.Body()
+	if err != nil {
+		return nil
+	}
+	settings := settingsIn(body)
+	for i := c.grid.from; i < c.grid.to; i++ {
+		if name := c.tokens[i].Text; c.isName(i) && slices.Contains(names, name) && settings[name].count == 0 {
+			return []string{name}
+		}
+	}
+	return nil
 }
 
 // RoundUp rewrites the division that gives a side of a launch's grid, if its result goes nowhere else.
@@ -76,6 +128,15 @@ func (e Editor) RoundUp(place *source.Place, division diag.Position) ([]patch.Ed
 	isWhole := c.is(count.from-1, "=", "(", ",", "[", "{", "<<<") && c.is(unit.to, ",", ")", "]", "}", ";", "\n")
 	if !isWhole || count.count() == 0 || unit.count() == 0 || !owned.serves(at) || owned.hasEffects(unit) {
 		return nil, errNotPlain
+	}
+	// The same division elsewhere, as in the size of a buffer, shows that it is meant to round down.
+	operands := func(division int) [2]string {
+		return [2]string{c.text(c.termBefore(division)), c.text(c.termAfter(division))}
+	}
+	for i := range c.tokens {
+		if i != at && c.is(i, "/", "//") && operands(i) == operands(at) {
+			return nil, errNotPlain
+		}
 	}
 	raised := fmt.Sprintf("(%s + %s - 1)", c.text(count), c.text(unit))
 	if size, _, isNumeral := numeralOf(c.tokens[unit.from]); isNumeral && unit.count() == 1 {

@@ -63,14 +63,18 @@ func (o *openLaunch) noteEmptied(judged *Judgement, figure diag.Figure, slot int
 	f := rules.NewFinding(rules.EmptyGrid, diag.Unknown, message, "skip the launch when there is nothing to do")
 	f.Figure, f.At = figure, diag.Point{{Name: name}}
 	judged.Findings = append(judged.Findings, f)
-	for _, side := range o.bound.Grid {
-		if side != nil && side.Reads(slot) {
-			atZero := side.Replace(formula.Slot(slot, name), formula.Const(0))
-			if o.solve(formula.And(isDefined(atZero), formula.Less(formula.Const(0), atZero)), o.reached.Values).isNo() {
-				judged.Emptied = o.inputs[slot].Input
-			}
-		}
+	isEmptied := func(side *formula.Expr) bool {
+		return side != nil && side.Reads(slot) && o.isEmptyAt(side, slot, 0) && o.isEmptyAt(side, slot, -1)
 	}
+	if slices.ContainsFunc(o.bound.Grid[:], isEmptied) {
+		judged.Emptied = o.inputs[slot].Input
+	}
+}
+
+// isEmptyAt reports whether one input's value leaves a side with no block, whatever the others are.
+func (o *openLaunch) isEmptyAt(side *formula.Expr, slot int, value int64) bool {
+	side = side.Replace(formula.Slot(slot, o.inputs[slot].Name), formula.Const(value))
+	return o.solve(formula.And(isDefined(side), formula.Less(formula.Const(0), side)), o.reached.Values).isNo()
 }
 
 // letsOnlyZeroThrough reports whether a condition has a guard on an input alone that turns between -1 and 0.

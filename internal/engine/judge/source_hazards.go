@@ -40,6 +40,8 @@ func (o *openLaunch) judgeHazards(judged *Judgement) error {
 			view.judgeSpareThreads(own, h)
 		case h.Kind == source.SharedOverrun && !wasRun:
 			view.judgeSharedIndex(own, h)
+		case h.Kind == source.SharedTotal && !isBuilt:
+			view.judgeSharedTotal(own, h)
 		case h.Kind == source.OtherBlock:
 			view.judgeOtherBlock(own, h)
 		case h.Kind == source.LargeTiles && !isBuilt:
@@ -191,9 +193,24 @@ func (o *openLaunch) judgeSharedIndex(judged *Judgement, h source.Hazard) {
 	index, _ := h.Value.Size(found.Values) // The condition has just read both there.
 	last, _ := h.Limit.Size(found.Values)
 	f := judged.warn(h, rules.OutOfBounds, diag.ThreadsFigure, "size the array by the block, or test the thread's index",
-		"the block's last thread takes item %s of the shared array %s, which has %s",
+		"the block's last warp takes item %s of the shared array %s, which has %s",
 		words.Count(index), o.named(h), words.Count(last+1))
 	f.Value, f.Limit = big.NewInt(index), big.NewInt(last)
+}
+
+// judgeSharedTotal only warns, as the compiler drops an array that is never read.
+func (o *openLaunch) judgeSharedTotal(judged *Judgement, h source.Hazard) {
+	if o.bound.DynamicSmem == nil {
+		return
+	}
+	most := o.largestFor(kernelAttributes{})[diag.SmemFigure]
+	static, _ := h.Value.Small()
+	if dynamic, _ := o.bound.DynamicSmem.Small(); dynamic > 0 && static+dynamic > most {
+		f := judged.warn(h, rules.DynamicSmem, diag.SmemFigure, "opt in with cudaFuncSetAttribute, or use less",
+			"the kernel's arrays of %s and %s of dynamic shared memory pass %s, and no opt-in was seen",
+			words.Bytes(static), words.Bytes(dynamic), words.Bytes(most))
+		f.Value, f.Limit = big.NewInt(static+dynamic), big.NewInt(most)
+	}
 }
 
 func (o *openLaunch) judgeOtherBlock(judged *Judgement, h source.Hazard) {

@@ -119,7 +119,7 @@ func (o *openLaunch) try(ctx context.Context, tried site.Site, inst *instance) (
 	// Many sites come to the same launch. Formulas are equal where they print alike.
 	a := &tried.Spec
 	key := fmt.Sprint(a.Grid.Value, a.Block.Value, a.Cluster.Value, a.DynamicSmem.Value, a.MaxDynamicSmem.Value,
-		a.LaunchBounds.Value, a.Cooperative.Value, a.When.Value, a.Vars.Values(),
+		a.LaunchBounds.Value, a.Cooperative.Value, a.NonPortableCluster.Value, a.When.Value, a.Vars.Values(),
 		tried.Arguments, tried.Constraints, tried.InSource, inst)
 	found, err := o.trials.Get(key, func() ([]diag.Finding, error) {
 		loaded := &resolve.Loaded{Site: tried, Fleet: o.fleet}

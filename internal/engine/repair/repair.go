@@ -85,8 +85,8 @@ func editsFor(editor rewrite.Editor, judged *judge.Judgement, f diag.Finding) ([
 	isOnlyBranch := len(place.Launches) == 1
 	switch {
 	case f.Rule == rules.IndexOverflow:
-		return editor.Widen(judged.Narrow)
-	case f.Rule == rules.EmptyGrid && judged.Emptied != nil && isOnlyBranch:
+		return editor.Widen(judged.Narrow, &l.Kernel)
+	case f.Rule == rules.EmptyGrid && isOnlyBranch:
 		return editor.SkipEmpty(place, judged.Emptied)
 	case f.Rule == rules.Coverage && isOnlyBranch:
 		for _, floor := range l.Floors {

@@ -33,8 +33,7 @@ func (w *Written) SiteOf(l *source.Launch) Site {
 	}
 	if l.Cluster != nil && !slices.Contains(l.Cluster, nil) {
 		s.Spec.Cluster = statedSides("cluster", origin, l.Cluster)
-		// The attribute that allows it is not followed.
-		s.Spec.NonPortableCluster = spec.Stated("non-portable-cluster", origin, true)
+		s.Spec.NonPortableCluster = spec.Stated("non-portable-cluster", origin, l.Kernel.MayBeNonPortable)
 	}
 	if l.DynamicSmem != nil {
 		s.Spec.DynamicSmem = spec.Stated("dynamic-smem", origin, l.DynamicSmem)

@@ -18,6 +18,8 @@ const (
 	SpareThreads
 	// SharedOverrun is a thread's index into a shared array: the last thread's, and the last that the array has.
 	SharedOverrun
+	// SharedTotal is the bytes of the kernel's own shared arrays, beside dynamic ones. It has only a Value.
+	SharedTotal
 	// OtherBlock is code that is built for a number of threads: the block's, and that number.
 	OtherBlock
 	// Stale is a figure or an argument that a static variable keeps from the first call. It has only a Value.

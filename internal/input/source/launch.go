@@ -91,6 +91,8 @@ type Callee struct {
 	Code string
 	// MaxThreads is from __launch_bounds__, or 0.
 	MaxThreads int64
+	// MayBeNonPortable says that some code may allow it a cluster of over 8 blocks.
+	MayBeNonPortable bool
 	// OptsIn says that some code raises its limit of dynamic shared memory: to OptIn, if that is above 0.
 	OptsIn bool
 	OptIn  int64

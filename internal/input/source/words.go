@@ -17,8 +17,6 @@ var (
 	partWords = regexp.MustCompile(`(head|expert|layer|beam(width)?|chunk|slice|dimension|group)s?(num)?$|^(h|nh|hq|hk|hv)$`)
 	// batchWords count what stays far below 65,535 too: the items of a batch, and data that is already divided.
 	batchWords = regexp.MustCompile(`(batch(e|size|count|dim)?|bsz|image|camera|filter|tile(height|width)?)s?(num)?$|^b$`)
-	// offsetWords are tables with an entry for each item of a batch.
-	offsetWords = regexp.MustCompile(`cuseqlen`)
 	// designWords are numbers that a model or a structure is designed with, which fit even a block.
 	designWords = regexp.MustCompile(`(head|expert|layer|type|specie)s$`)
 	// ratios are settings too. The pattern is for a name as it is written.
@@ -58,7 +56,7 @@ func (in *Input) IsModest() bool {
 
 // IsBatch reports whether it suggests the items of a batch, which may pass a thousand but seldom ten thousand.
 func (in *Input) IsBatch() bool {
-	return batchWords.MatchString(plainName(in.lastName())) || offsetWords.MatchString(plainName(in.Name))
+	return batchWords.MatchString(plainName(in.lastName()))
 }
 
 // MayBeSize is true of a count, and of what unknown code gives if that is named like one.

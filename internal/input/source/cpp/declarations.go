@@ -130,7 +130,7 @@ func parametersAt(head []token) int {
 }
 
 func (f *File) declareScope(head, templates, body, after []token, at place) {
-	isOpen := hasOpenLayout(head, body, after)
+	isOpen := f.packs || hasOpenLayout(head, body, after)
 	if end := syntax.Find(head, ":", "<", "final"); end >= 0 {
 		head = head[:end]
 	}

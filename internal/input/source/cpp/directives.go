@@ -111,6 +111,8 @@ func (p *preprocessor) record(name string, rest []token) {
 	switch name {
 	case "include":
 		p.file.Includes = append(p.file.Includes, strings.Trim(spell(rest), `"<>`))
+	case "pragma":
+		p.file.packs = p.file.packs || rest[0].Is("pack")
 	case "define":
 		m := newMacro(rest)
 		m.isOpen, m.isDefault = isOpen, p.innermost().isDefault

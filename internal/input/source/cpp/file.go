@@ -15,10 +15,12 @@ import (
 // File is a parsed file, with its macros.
 type File struct {
 	syntax.File
-	tokens         []token
-	macros         map[string][]*macro
-	included       func() []*File
-	isBuiltIn      func(name string) bool
+	tokens    []token
+	macros    map[string][]*macro
+	included  func() []*File
+	isBuiltIn func(name string) bool
+	// packs says that a #pragma pack may change the layout of its records.
+	packs          bool
 	includedMacros memo.Map[string, []*macro]
 }
 

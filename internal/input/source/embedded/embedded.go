@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/input/source/python"
@@ -31,14 +32,29 @@ var (
 	field = regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}`)
 )
 
-// InStrings returns the CUDA in the strings of a Python module, or "" if none of it launches.
-func InStrings(module string) string {
+// Unit is CUDA that is compiled on its own, and so shares no names with the others of its file.
+type Unit struct {
+	line int
+	code string
+}
+
+// Text has the code at its lines.
+func (u Unit) Text() string {
+	var p page
+	p.put(u.line, u.code)
+	return p.String()
+}
+
+var escapes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`)
+
+// InStrings returns the CUDA in the strings of a Python module, unless none of it launches.
+func InStrings(module string) (units []Unit) {
 	if !launch.MatchString(module) {
-		return ""
+		return nil
 	}
-	var cuda page
-	for _, t := range python.Tokens(module) {
-		if t.Kind != syntax.Quoted || (!strings.Contains(t.Text, "__global__") && !launch.MatchString(t.Text)) {
+	tokens := python.Tokens(module)
+	for i, t := range tokens {
+		if t.Kind != syntax.Quoted || !isCUDA(t.Text) || isDocstring(tokens, i) {
 			continue
 		}
 		quoted := strings.TrimLeft(t.Text, "rbufRBUF")
@@ -47,14 +63,24 @@ func InStrings(module string) string {
 			code = field.ReplaceAllStringFunc(code, withoutField)
 		}
 		if !strings.Contains(prefix, "r") {
-			code = strings.ReplaceAll(code, `\\`, `\`)
+			code = escapes.Replace(code)
 		}
-		cuda.put(int(t.Line), code)
+		units = append(units, Unit{int(t.Line), code})
 	}
-	if !launch.MatchString(cuda.String()) {
-		return ""
+	if !slices.ContainsFunc(units, func(u Unit) bool { return launch.MatchString(u.code) }) {
+		return nil
 	}
-	return cuda.String()
+	return units
+}
+
+func isCUDA(text string) bool {
+	return strings.Contains(text, "__global__") || launch.MatchString(text)
+}
+
+// isDocstring is true of a string that is a statement of its own.
+func isDocstring(tokens []syntax.Token, at int) bool {
+	return (at == 0 || slices.ContainsFunc([]string{"\n", "{", "}"}, tokens[at-1].Is)) &&
+		(at+1 == len(tokens) || tokens[at+1].Is("\n"))
 }
 
 // withoutField leaves what is filled in as a name that the code does not declare.
@@ -65,11 +91,16 @@ func withoutField(match string) string {
 	return strings.Join(strings.FieldsFunc(match, func(r rune) bool { return r > '~' || !syntax.IsLetter(byte(r)) }), "_")
 }
 
-// magic matches a line for IPython or the shell.
-var magic = regexp.MustCompile(`(?m)^([ \t]*)(?:\w+ *= *)?(?:![^=]|%[a-z%]).*`)
+var (
+	// magic matches a line for IPython or the shell, and timing the start of one that runs Python.
+	magic  = regexp.MustCompile(`(?m)^([ \t]*)(?:\w+ *= *)?(?:![^=]|%[a-z%]).*`)
+	timing = regexp.MustCompile(`(?m)^([ \t]*)%time(?:it)? +(?:-[a-z] *\d* +)*`)
+	// title matches the blank lines and comments that may stand before a cell's magic.
+	title = regexp.MustCompile(`^(?:[ \t]*(?:#.*)?\r?\n)*`)
+)
 
 // Notebook returns the Python of a Jupyter notebook, and the CUDA of cells such as %%cuda and %%writefile.
-func Notebook(text string) (module, cuda string, _ error) {
+func Notebook(text string) (module string, cuda []Unit, _ error) {
 	var notebook struct {
 		Cells []struct {
 			Type   string          `json:"cell_type"`
@@ -77,9 +108,9 @@ func Notebook(text string) (module, cuda string, _ error) {
 		}
 	}
 	if err := json.Unmarshal([]byte(text), &notebook); err != nil || notebook.Cells == nil {
-		return "", "", errors.New("it is not a notebook of format 4")
+		return "", nil, errors.New("it is not a notebook of format 4")
 	}
-	var ofPython, ofCUDA page
+	var ofPython page
 	line := 1
 	for _, cell := range notebook.Cells {
 		before, after, _ := strings.Cut(text, string(cell.Source))
@@ -87,16 +118,21 @@ func Notebook(text string) (module, cuda string, _ error) {
 		first := line + min(1, strings.Count(string(cell.Source), "\n")) // A list has an item on each further line.
 		text, line = after, line+strings.Count(string(cell.Source), "\n")
 		code := joined(cell.Source)
-		head, rest, _ := strings.Cut(code, "\n")
+		skipped := title.FindString(code)
+		head, rest, _ := strings.Cut(code[len(skipped):], "\n")
 		switch {
 		case cell.Type != "code":
 		case !strings.HasPrefix(head, "%%") || isPythonCell.MatchString(head):
-			ofPython.put(first, magic.ReplaceAllString(code, "${1}pass"))
-		case strings.Contains(rest, "__global__") || launch.MatchString(rest):
-			ofCUDA.put(first+1, rest)
+			code = magic.ReplaceAllString(timing.ReplaceAllString(code, "$1"), "${1}pass")
+			// A cell that is left as an exercise must not cost the others their launches.
+			if strings.Contains(code, "](") || syntax.Match(python.Tokens(code)) == nil {
+				ofPython.put(first, code)
+			}
+		case isCUDA(rest):
+			cuda = append(cuda, Unit{first + strings.Count(skipped, "\n") + 1, rest})
 		}
 	}
-	return ofPython.String(), ofCUDA.String(), nil
+	return ofPython.String(), cuda, nil
 }
 
 var isPythonCell = regexp.MustCompile(`^%%(time|capture|prun|.*\.py\s*$)`)

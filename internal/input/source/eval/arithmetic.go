@@ -110,6 +110,9 @@ func (r *run) arithmetic(operator string, a, b number) number {
 		}
 		return r.arithmetic(map[string]string{"<<": "*", ">>": "//"}[operator], a, unit)
 	case "&", "|", "^":
+		if operator == "&" {
+			r.remainders = append(r.remainders, a.of)
+		}
 		return r.bitwise(operator, a.of, b.of)
 	}
 	return whole(formula.Operate(operator, a.of, b.of))
@@ -125,8 +128,11 @@ func isOneIfRemainder(e, remainder expr) bool {
 	return (spelling == "!=" || spelling == ">") && operands[0].Same(remainder) && operands[1].Same(zero)
 }
 
-// multipliedBack notes n / b * b, which shows that the code handles the remainder of n.
+// multipliedBack notes n / b * b or cdiv(n, b) * b, which shows that the code handles the remainder of n.
 func (r *run) multipliedBack(a, b number) {
+	if count, unit := roundedUp(a.of); count != nil && unit.Same(b.of) {
+		r.remainders = append(r.remainders, count)
+	}
 	if a.floor != nil && a.floor.unit.Same(b.of) {
 		r.remainders = append(r.remainders, a.floor.count)
 	}

@@ -133,6 +133,12 @@ func (r device) ownStatement(n *node) bool {
 		}
 		array.lengths = append(array.lengths, r.integer(r.value(length)).of)
 	}
+	isSure := array.lengths != nil && !n.Type.IsPointer && len(r.state.path) == 0 && r.frame.helpers == 1 && r.loops == 0
+	if isSure && r.state.reach == live {
+		each := r.integer(r.sizeOf(syntax.New(syntax.SizeOf, "", n.Type.Name))).of
+		bytes, _ := formula.Mul(append(slices.Clip(array.lengths), each)...).Small()
+		r.kernel.sharedBytes += bytes
+	}
 	r.declare(variable{name: n.Text, isConst: true}, r.newPointer(array))
 	return true
 }
@@ -169,6 +175,10 @@ func (r device) checkPrimitive(n *node) {
 	name := n.LastName()
 	scopes := qualifiers(n.Kids[0])
 	isOfCUB := len(scopes) > 0 && strings.HasSuffix(scopes[len(scopes)-1], "cub")
+	if len(scopes) == 0 && blockPrimitives.MatchString(name) && r.project.Mentions(r.frame.file, "cub") {
+		_, isOwn := r.value(n.Kids[0]).(*recordType)
+		isOfCUB = !isOwn
+	}
 	if !isOfCUB || !blockPrimitives.MatchString(name) || len(n.Kids) < 3 || r.frame.function == nil {
 		return
 	}
@@ -206,7 +216,9 @@ func (r device) checkTemplate(kernel *syntax.Function, parameter syntax.Paramete
 	}
 	var step *node
 	body, _ := kernel.Body() // It is about to be run.
+	isTested := false
 	body.Walk(func(n *node) bool {
+		isTested = isTested || (n.Kind == syntax.Binary && isComparison(n.Text) && n.Kids[1].Text == parameter.Name)
 		if n.Kind == syntax.Block && len(n.Kids) == 2 && n.Kids[1].Kind == syntax.Loop && startsAtThread(n.Kids[0]) {
 			if last := n.Kids[1].Kids[2]; last != nil && last.Kind == syntax.Assign && last.Kids[1].Text == parameter.Name {
 				step = last
@@ -214,7 +226,7 @@ func (r device) checkTemplate(kernel *syntax.Function, parameter syntax.Paramete
 		}
 		return step == nil
 	})
-	if step == nil {
+	if step == nil || isTested { // Further threads may have other work.
 		return
 	}
 	built, threads := r.integer(r.value(step.Kids[1])).of, formula.Mul(block[:]...)

@@ -17,7 +17,7 @@ func (r *run) finish() {
 		f.Floors = slices.DeleteFunc(f.Floors, func(floor source.Floor) bool {
 			return !floor.IsCeiled && (r.pads || r.handlesRemainder(floor.Count))
 		})
-		f.Hazards = slices.DeleteFunc(f.Hazards, func(h source.Hazard) bool { return r.isSeenTo(h, f.path) })
+		f.Hazards = slices.DeleteFunc(f.Hazards, func(h source.Hazard) bool { return r.isSeenTo(h, f) })
 		f.ChecksEmpty = slices.ContainsFunc(namesIn(f.path), func(key string) bool {
 			return testsEmptiness.MatchString(r.inputs[key].Text)
 		})
@@ -38,14 +38,14 @@ var (
 )
 
 // isSeenTo reports whether the host deals with a hazard in a way that its formulas do not show.
-func (r *run) isSeenTo(h source.Hazard, path []expr) bool {
+func (r *run) isSeenTo(h source.Hazard, f *found) bool {
 	switch h.Kind {
 	case source.SpareThreads:
 		return r.pads || r.handlesRemainder(h.Limit)
 	case source.ShortGrid:
-		return r.handlesRemainder(h.Value)
+		return r.handlesRemainder(h.Value) || slices.ContainsFunc(r.found, f.sharesWorkWith)
 	case source.Wraps:
-		return slices.ContainsFunc(path, func(holds expr) bool {
+		return slices.ContainsFunc(f.path, func(holds expr) bool {
 			_, most := boundIn(holds)
 			limit, _ := cmp.Or(most, one).Small()
 			isOfOthers := !slices.ContainsFunc(holds.Names(), func(key string) bool { return slices.Contains(h.Value.Names(), key) })
@@ -54,6 +54,13 @@ func (r *run) isSeenTo(h source.Hazard, path []expr) bool {
 		})
 	}
 	return false
+}
+
+// sharesWorkWith is true of two launches of a kernel on one path, with other numbers for arguments.
+func (f *found) sharesWorkWith(other *found) bool {
+	isSame := func(a, b expr) bool { return a == b || (a != nil && b != nil && a.Same(b)) }
+	return f.Kernel.Name == other.Kernel.Name && slices.EqualFunc(f.path, other.path, isSame) &&
+		!slices.EqualFunc(f.Arguments, other.Arguments, isSame)
 }
 
 // handlesRemainder reports whether the code computes the remainder of a count, or of one of its factors.

@@ -40,6 +40,8 @@ type reading struct {
 	isPartial, strides bool
 	// addressing counts the & around the expression that is being evaluated.
 	addressing int
+	// sharedBytes is the size of the kernel's own shared arrays, as far as it is sure.
+	sharedBytes int64
 	// tiles has the elements of each tile that Triton has loaded, by its key. stages is the depth of its pipeline.
 	tiles  map[string]expr
 	stages expr

@@ -2,10 +2,12 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gpucfg/gpucfg/internal/formula"
 	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
+	"github.com/gpucfg/gpucfg/pkg/launch"
 )
 
 // findHazards reads a launch's kernel, unless that is nil, and the host's arithmetic.
@@ -28,6 +30,9 @@ func (r *run) findHazards(l *source.Launch, s launchCall, kernel *syntax.Functio
 		after.noteIndex(size)
 	}
 	l.Hazards = slices.Concat(read.hazards, r.staleIn(append(l.Figures(), l.Arguments...)))
+	if read.sharedBytes > 0 && !l.Kernel.OptsIn {
+		l.Hazards = append(l.Hazards, source.Hazard{Kind: source.SharedTotal, Value: formula.Const(read.sharedBytes), When: one})
+	}
 	if read.strides || (kernel != nil && strides(kernel)) {
 		return
 	}
@@ -112,7 +117,24 @@ func (r *run) shortGrid(axis int) []source.Hazard {
 			At: a.at, Text: a.name, Axis: axis,
 		}}
 	}
-	return nil
+	return r.cappedAtLimit(axis)
+}
+
+// cappedAtLimit finds a side such as min(rows, 65535), under a kernel that takes one row for each block and tests none.
+func (r *run) cappedAtLimit(axis int) []source.Hazard {
+	const leastLimit = 65535
+	k, side := r.kernel, r.kernel.launch.Grid[axis]
+	spelling, operands := side.Parts()
+	capAt := slices.IndexFunc(operands, func(e expr) bool { return e.Same(formula.Const(leastLimit)) })
+	at := slices.IndexFunc(k.accesses, func(a memoryAccess) bool { return k.reads(a.index, isBlockAlong(axis)) })
+	isTold := slices.ContainsFunc(k.launch.Arguments, func(e expr) bool { return e != nil && strings.Contains(e.String(), side.String()) })
+	if spelling != "min" || capAt < 0 || at < 0 || k.isPartial || k.compared[axis] || isTold {
+		return nil
+	}
+	return []source.Hazard{{
+		Kind: source.ShortGrid, Value: operands[1-capAt], Limit: operands[capAt], When: one,
+		At: k.accesses[at].at, Text: k.accesses[at].name, Axis: axis,
+	}}
 }
 
 // risesWithBlock is false of a formula that takes a block's number apart, as into a row and a column.
@@ -151,11 +173,20 @@ func roundedUp(side expr) (count, unit expr) {
 	return nil, nil
 }
 
-// spareThreads finds an access for each thread in a kernel that never tests its block along an axis.
+// atFirstThread joins guards that are about other axes, for the first thread along those. It returns nil for any other guard.
+func (r *run) atFirstThread(guards []expr, axis int) expr {
+	all := formula.And(guards...)
+	if r.kernel.reads(all, func(own id) bool { return own.axis == axis || r.kernel.stages != nil }) || r.kernel.readsCounter(all) {
+		return nil
+	}
+	return r.atCorner(all, func(id) expr { return formula.Const(0) })
+}
+
+// spareThreads finds an access for each thread that no test of its block along an axis comes before.
 func (r *run) spareThreads(axis int) []source.Hazard {
 	k, side := r.kernel, r.kernel.launch.Grid[axis]
 	count, unit := roundedUp(side)
-	if count == nil || k.isPartial || k.compared[axis] {
+	if count == nil || k.isPartial {
 		return nil
 	}
 	// A kernel that is not told the count, and has several elements for a thread, most likely gets whole blocks of them.
@@ -164,10 +195,17 @@ func (r *run) spareThreads(axis int) []source.Hazard {
 		return nil
 	}
 	for _, a := range k.accesses {
-		isGuarded := slices.ContainsFunc(a.guards, func(guard expr) bool { return !r.isUniform(guard) })
-		if k.isOfThread(a) && k.reads(a.index, isBlockAlong(axis)) && !isGuarded {
+		// A test elsewhere may cover it, unless the kernel shows that this very index needs one.
+		isCheckedTwin := func(other memoryAccess) bool {
+			return other.index.Same(a.index) && other.name != a.name && len(r.boundsAlong(other, axis)) > 0
+		}
+		mayBeCovered := k.compared[axis] && (!k.risesWithBlock(a.index, axis) || !slices.ContainsFunc(k.accesses, isCheckedTwin))
+		if !k.isOfThread(a) || !k.reads(a.index, isBlockAlong(axis)) || mayBeCovered {
+			continue
+		}
+		if when := r.atFirstThread(a.guards, axis); when != nil {
 			return []source.Hazard{{
-				Kind: source.SpareThreads, Value: formula.Mul(side, unit), Limit: count, When: formula.And(a.guards...),
+				Kind: source.SpareThreads, Value: formula.Mul(side, unit), Limit: count, When: when,
 				At: a.at, Text: a.name, Axis: axis,
 			}}
 		}
@@ -177,38 +215,37 @@ func (r *run) spareThreads(axis int) []source.Hazard {
 
 func (r *run) isGuarded(axis int) bool {
 	k := r.kernel
-	isOpen := func(a memoryAccess) bool { return len(r.boundsAlong(a, axis)) == 0 }
+	isOpen := func(a memoryAccess) bool { return len(r.boundsAlong(a, axis)) == 0 || !k.isOfThread(a) }
 	return !k.isPartial && len(k.accesses) > 0 && !slices.ContainsFunc(k.accesses, isOpen)
 }
 
-// noteSharedIndex tries the last thread of a block on one dimension of a shared array.
+// noteSharedIndex tries the last thread of a block on one dimension of a shared array, or else the last warp's first.
 func (r *run) noteSharedIndex(p *pointer, index expr, written *node) {
 	k := r.kernel
-	last := func(own id) expr {
-		if own.isBlock || own.count == nil {
-			return formula.Const(0)
-		}
-		return formula.Sub(own.count, one)
-	}
 	if r.state.reach != live || k.addressing > 0 || !k.reads(index, isThread) || k.has(source.SharedOverrun, p.name) > 2 {
 		return
 	}
-	h := source.Hazard{
-		Kind: source.SharedOverrun, Value: r.atCorner(index, last), Limit: formula.Sub(p.lengths[0], one), When: one,
-		At: written.At, Text: p.name,
-	}
-	if h.Value == nil || !r.isUniform(h.Limit) {
-		return
-	}
-	for _, guard := range r.guards() {
-		at := r.atCorner(guard, last)
-		if at == nil {
+	for _, stride := range []int64{1, launch.WarpSize} {
+		last := func(own id) expr {
+			switch {
+			case own.isBlock || own.count == nil:
+				return formula.Const(0)
+			case own.axis > 0 || stride == 1:
+				return formula.Sub(own.count, one)
+			}
+			return formula.Mul(formula.Div(formula.Sub(own.count, one), formula.Const(stride)), formula.Const(stride))
+		}
+		h := source.Hazard{
+			Kind: source.SharedOverrun, Value: r.atCorner(index, last), Limit: formula.Sub(p.lengths[0], one),
+			When: r.atCorner(formula.And(r.guards()...), last), At: written.At, Text: p.name,
+		}
+		if h.Value == nil || h.When == nil || !r.isUniform(h.Limit) {
 			return // Data may keep that thread out.
 		}
-		h.When = formula.And(h.When, at)
-	}
-	if passes, isKnown := formula.And(h.When, formula.Less(h.Limit, h.Value)).Small(); !isKnown || passes != 0 {
-		k.hazards = append(k.hazards, h)
+		if passes, isKnown := formula.And(h.When, formula.Less(h.Limit, h.Value)).Small(); !isKnown || passes != 0 {
+			k.hazards = append(k.hazards, h)
+			return
+		}
 	}
 }
 

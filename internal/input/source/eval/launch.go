@@ -126,7 +126,7 @@ func (r *run) record(s launchCall) {
 		f.path = append(f.path, conjuncts(step.holds)...)
 	}
 	kernel := r.describeKernel(l, s)
-	l.Kernel.IsOptInDoubtful = true
+	l.Kernel.IsOptInDoubtful, l.Kernel.MayBeNonPortable = true, l.Cluster != nil && r.mayAllowLargeClusters()
 	if bytes := r.coveringOptIn(s.kernel, l.DynamicSmem); bytes != nil {
 		l.Kernel.OptsIn = true
 		l.Kernel.OptIn, _ = bytes.Small()
@@ -150,6 +150,13 @@ func (r *run) record(s launchCall) {
 		f.forwards = r.forwardingOf(s)
 	}
 	r.found = append(r.found, f)
+}
+
+// mayAllowLargeClusters does not follow the attribute to its kernel. Python's libraries set it themselves.
+func (r *run) mayAllowLargeClusters() bool {
+	isNamed := func(word string) bool { return r.project.MentionsAnywhere(r.frame.file, word) }
+	return r.frame.file.IsPython ||
+		isNamed("cudaFuncAttributeNonPortableClusterSizeAllowed") || isNamed("CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED")
 }
 
 // hasFraction looks for the result of a true division in a grid.

@@ -89,7 +89,7 @@ func (r python) configuredBy(c *invocation) (_ configured, isKernel bool) {
 		return k, true
 	}
 	if c.Kids[0].Kind == syntax.Index {
-		return r.unknownKernel(c.Kids[0])
+		return r.unknownKernel(c)
 	}
 	if form, _ := r.formOfKernel(c.receiver); form == source.Triton && c.name == "run" {
 		return configured{kernel: c.receiver, figures: c.at(-1, "grid"), form: form, written: c.Kids[0].Kids[0]}, true
@@ -183,13 +183,13 @@ func (r python) mayOptInInPython() bool {
 }
 
 // unknownKernel guesses from the subscript and the names whether k[grid] is a launch, where k was not found.
-func (r python) unknownKernel(subscripted *node) (k configured, isKernel bool) {
-	written, index := subscripted.Kids[0], subscripted.Kids[1]
+func (r python) unknownKernel(c *invocation) (k configured, isKernel bool) {
+	written, index := c.Kids[0].Kids[0], c.Kids[0].Kids[1]
 	k = configured{kernel: r.value(written), figures: r.value(index), written: written}
 	t, isTuple := k.figures.(*tuple)
 	_, isCallable := k.figures.(*callable)
 	isShortTuple := isTuple && len(t.items) <= 3
-	isNamedSo := hasAny(plainName(written.String()+index.String()), "grid", "kernel")
+	isNamedSo := hasAny(plainName(written.String()+index.String()), "grid", "kernel") || slices.ContainsFunc(c.arguments, isMetaParameter)
 	switch file := r.frame.file; {
 	case index.Kind == syntax.Tuple && len(index.Kids) > 1 && r.project.Mentions(file, "numba"):
 		k.form = source.Numba
@@ -200,6 +200,11 @@ func (r python) unknownKernel(subscripted *node) (k configured, isKernel bool) {
 		return k, isNamedSo && (r.project.Mentions(file, "triton") || r.project.Mentions(file, "torch"))
 	}
 	return k, false
+}
+
+// isMetaParameter is true of a keyword that is spelled as Triton's constants are.
+func isMetaParameter(a argument) bool {
+	return a.name == "num_warps" || (a.name != "" && a.name == strings.ToUpper(a.name))
 }
 
 func (r python) isRawKernel(c *invocation) bool {
