@@ -24,7 +24,11 @@ func (p *page) scanned(r result.Scan) {
 		p.WriteString(words.Printable(lineOf(f.Position)) + ": " + p.paint(look, string(f.Severity)+":") + " ")
 		p.line("%s [%s]", describeSiteFinding(f), f.Rule)
 		if len(twins) > 1 {
-			p.line("  %s", otherPlaces(twins))
+			lead := "and at"
+			if f.Figure == diag.IndexFigure {
+				lead = "other indices wrap at"
+			}
+			p.line("  %s %s", lead, otherPlaces(twins))
 		}
 		p.diffLines(f.Lines)
 		isSaid := slices.ContainsFunc(fixes, func(fix diag.Note) bool { return fix.Code == f.Rule })
@@ -102,9 +106,8 @@ func groupedFindings(r result.Scan) (groups [][]result.Finding) {
 func otherPlaces(twins []result.Finding) string {
 	const most = 6
 	var places []string
-	lead := "and at "
 	if twins[0].Figure == diag.IndexFigure { // They are one launch's, and differ in the line that wraps.
-		lead, twins = "other indices wrap at ", slices.Clone(twins)
+		twins = slices.Clone(twins)
 		for i, f := range twins[1:] {
 			twins[i+1].Position = *f.Cause
 		}
@@ -117,9 +120,9 @@ func otherPlaces(twins []result.Finding) string {
 		}
 	}
 	if more := len(twins) - 1 - most; more > 0 {
-		return fmt.Sprintf("%s%s and %d more (--top 0 lists them)", lead, strings.Join(places, ", "), more)
+		return fmt.Sprintf("%s and %d more (--top 0 lists them)", strings.Join(places, ", "), more)
 	}
-	return lead + strings.Join(places, ", ")
+	return strings.Join(places, ", ")
 }
 
 func lineOf(place diag.Position) string {

@@ -115,3 +115,49 @@ void almostGuarded(float* x, int n) {
 #define DEFINE_CLEAR(name, threads) \
   void name(float* x, int n) { once<<<(n + threads - 1) / threads, threads>>>(x, n); }
 DEFINE_CLEAR(clearWide, 2048)  // want <<<cdiv(n, 2048), 2048>>> refused block-size
+
+__global__ void byRow(float* x) { x[blockIdx.y] = 0; }
+
+__global__ void checksColumns(float* x, int cols) {
+  int col = blockIdx.x * 32 + threadIdx.x, row = blockIdx.y * 8 + threadIdx.y;
+  if (col < cols) x[row * cols + col] = 0;
+}
+
+void rows(float* x, int rows, int cols) {
+  byRow<<<dim3(1, min(rows, 65535)), 1>>>(x);  // want <<<1 x min(rows, 65535), 1>>> unknown coverage
+  checksColumns<<<dim3((cols + 31) / 32, (rows + 7) / 8), dim3(32, 8)>>>(x, cols);  // want <<<cdiv(cols, 32) x cdiv(rows, 8), 32 x 8>>> unknown out-of-bounds
+}
+
+__global__ void warpSums(float* x) {
+  __shared__ float sums[8];
+  __shared__ float tile[64][128];
+  if (threadIdx.x % 32 == 0) sums[threadIdx.x / 32] = tile[0][0];
+}
+
+void warps(float* x) {
+  warpSums<<<1, 1024>>>(x);  // want <<<1, 1024>>> unknown out-of-bounds
+  warpSums<<<1, 256, 8192>>>(x);  // want <<<1, 256, 8192>>> ok
+  warpSums<<<1, 256, 16384>>>(x);  // want <<<1, 256, 16384>>> unknown dynamic-smem
+}
+
+__global__ void fromOffset(float* x, int n, int first) {
+  int i = first + blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) x[i] = 0;
+}
+
+void halves(float* x, int n) {
+  int half = (n + 511) / 512;
+  fromOffset<<<half, 256>>>(x, n, 0);  // want <<<cdiv(n, 512), 256>>> ok
+  fromOffset<<<half, 256>>>(x, n, half * 256);  // want <<<cdiv(n, 512), 256>>> ok
+}
+
+void padded(int n) {
+  int blocks = (n + 255) / 256;
+  unchecked<<<blocks, 256>>>(allocate(blocks * 256));  // want <<<cdiv(n, 256), 256>>> ok
+}
+
+__global__ void __cluster_dims__(16, 1, 1) notPortable(float* x) {}
+
+void largeCluster(float* x) {
+  notPortable<<<128, 128>>>(x);  // want <<<128, 128>>> refused cluster-size cluster-support
+}

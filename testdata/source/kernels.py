@@ -60,3 +60,13 @@ void start(float* x) {
   inlined<<<1, 4096>>>(x);  // want <<<1, 4096>>> refused block-size
 }
 """)
+
+
+@triton.jit
+def half_masked(x: tl.tensor, y: tl.tensor, n: int, BLOCK: tl.constexpr) -> None:
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(y + at, tl.load(x + at, mask=at < n))
+
+
+def copy(x: torch.Tensor, y: torch.Tensor, n: int) -> None:
+    half_masked[(triton.cdiv(n, 512),)](x, y, n, BLOCK=512)  # want <<<cdiv(n, 512), 128, ?>>> unknown out-of-bounds

@@ -112,12 +112,19 @@ func isStep(n *syntax.Node) bool {
 
 // hasUnvisitedUse looks for a name in code that did not parse, or that an #if leaves out.
 func (w *flow) hasUnvisitedUse(name string) bool {
-	written := slices.DeleteFunc(slices.Clone(w.tokens), func(t syntax.Token) bool { return t.Line == 0 })
-	first, last, count := written[0], written[len(written)-1], 0
-	for i, t := range w.file.Tokens {
-		isInside := (t.Line > first.Line || (t.Line == first.Line && t.Column >= first.Column)) &&
-			(t.Line < last.Line || (t.Line == last.Line && t.Column <= last.Column))
-		if isInside && t.Is(name) && !w.file.Tokens[i-1].Is(".") && !w.file.Tokens[i-1].Is("->") {
+	all, first := w.file.Tokens, w.tokens[0]
+	start := slices.IndexFunc(all, func(t syntax.Token) bool { return t.Is(first.Text) && t.Line == first.Line && t.Column == first.Column })
+	if start < 1 || !all[start-1].Is("{") {
+		return true
+	}
+	count := 0
+	for i, depth := start, 0; i < len(all) && depth >= 0; i++ {
+		switch {
+		case all[i].Is("{"):
+			depth++
+		case all[i].Is("}"):
+			depth--
+		case all[i].Is(name) && !all[i-1].Is(".") && !all[i-1].Is("->"):
 			count++
 		}
 	}

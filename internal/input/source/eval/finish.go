@@ -12,12 +12,14 @@ import (
 
 // finish splits the run's launches by branch, and gives their inputs names from the source.
 func (r *run) finish() {
+	for _, f := range r.found {
+		f.Hazards = slices.DeleteFunc(f.Hazards, func(h source.Hazard) bool { return r.isSeenTo(h, f) })
+	}
 	var all []*found
 	for _, f := range r.found {
 		f.Floors = slices.DeleteFunc(f.Floors, func(floor source.Floor) bool {
 			return !floor.IsCeiled && (r.pads || r.handlesRemainder(floor.Count))
 		})
-		f.Hazards = slices.DeleteFunc(f.Hazards, func(h source.Hazard) bool { return r.isSeenTo(h, f) })
 		f.ChecksEmpty = slices.ContainsFunc(namesIn(f.path), func(key string) bool {
 			return testsEmptiness.MatchString(r.inputs[key].Text)
 		})
