@@ -53,7 +53,8 @@ func TestWideningKeepsTheMeaningOfAKernel(t *testing.T) {
 }
 
 func TestWideningKeepsTheTypesOfTriton(t *testing.T) {
-	const head = "import triton\nimport triton.language as tl\n@triton.jit\ndef k(x, cols, flag):\n    at = tl.program_id(0) * cols\n    "
+	const head = "import triton\nimport triton.language as tl\n" +
+		"@triton.jit\ndef k(x, cols, flag):\n    'Doc.'\n    at = tl.program_id(0) * cols\n    "
 	const launch = "\ndef f(x, rows, cols, flag):\n    k[(rows,)](x, cols, flag)\n"
 	for body, want := range map[string]string{
 		"x += at; tl.store(x, 0)":                                "at = tl.program_id(0).to(tl.int64) * cols",

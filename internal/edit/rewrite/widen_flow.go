@@ -113,7 +113,7 @@ func isStep(n *syntax.Node) bool {
 // hasUnvisitedUse looks for a name in code that did not parse, or that an #if leaves out.
 func (w *flow) hasUnvisitedUse(name string) bool {
 	all, first := w.file.Tokens, w.tokens[0]
-	start := slices.IndexFunc(all, func(t syntax.Token) bool { return t.Is(first.Text) && t.Line == first.Line && t.Column == first.Column })
+	start := slices.IndexFunc(all, func(t syntax.Token) bool { return t.Line == first.Line && t.Column == first.Column })
 	if start < 1 || !all[start-1].Is("{") {
 		return true
 	}
