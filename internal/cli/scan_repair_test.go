@@ -33,19 +33,24 @@ func checkRepair(t *testing.T, name, code, want string) {
 func TestWideningKeepsTheMeaningOfAKernel(t *testing.T) {
 	const launch = "\nvoid f(float* x, int rows, int cols, int dx) { if (rows > 0) k<<<rows, 256>>>(x, cols, dx, cols); }\n"
 	for body, want := range map[string]string{
-		"int at = blockIdx.x * cols; x[at + threadIdx.x] = 0;":                         "long long at = (long long)blockIdx.x * cols;",
-		"int at = blockIdx.x * cols + dx; if (at >= 0) x[at] = 0;":                     "long long at = (long long)blockIdx.x * cols + dx;",
-		"int at = blockIdx.x * cols; int i = threadIdx.x + dx + at; x[i]++;":           "",
-		"int at = blockIdx.x * cols + dx; if (at < width) x[at] = 0;":                  "",
-		"int at = blockIdx.x * cols + dx; x[at] = x[at % width];":                      "",
-		"int at = blockIdx.x * cols; x[at] = x[(at * 2654435761u) >> 22];":             "",
-		"unsigned at = blockIdx.x * cols, h = 7; h ^= dx; x[at] = h;":                  "",
-		"int at = blockIdx.x * cols, *p = &dx; x[at] = *p;":                            "",
-		"int at = blockIdx.x * cols; int& same = at; x[at] = same;":                    "",
-		"int at = blockIdx.x * cols; auto end = at + 8; x[at] = min(end, dx);":         "",
-		"int at = blockIdx.x * cols; int pair[2]{at, 1}; x[at] = pair[0];":             "",
-		"int at = blockIdx.x * cols; x[at] = 0; SHOW;":                                 "",
-		"int at = blockIdx.x * cols; x[at] = 0;\n#ifdef USE_ROCM\nshow(at);\n#endif\n": "",
+		"int at = blockIdx.x * cols; x[at + threadIdx.x] = 0;":                           "long long at = (long long)blockIdx.x * cols;",
+		"int at = blockIdx.x * cols + dx; if (at >= 0) x[at] = 0;":                       "long long at = (long long)blockIdx.x * cols + dx;",
+		"int at = blockIdx.x * cols; int i = threadIdx.x + dx + at; x[i]++;":             "",
+		"int at = blockIdx.x * cols + dx; if (at < width) x[at] = 0;":                    "",
+		"int at = blockIdx.x * cols + dx; x[at] = x[at % width];":                        "",
+		"int at = blockIdx.x * cols; x[at] = x[(at * 2654435761u) >> 22];":               "",
+		"int at = static_cast<int>(blockIdx.x) * cols; x[at] = 0;":                       "(blockIdx.x) * (long long)cols;",
+		"int at = blockIdx.x * cols; x[at] = x[at + -width];":                            "",
+		"int at = blockIdx.x * cols; x[at] = x[at + (dx ? width : -1)];":                 "",
+		"int at = blockIdx.x * cols; x[at] = 0; at = remap[dx]; if (at >= 0) x[at] = 1;": "",
+		"int at = blockIdx.x * cols; x[at] = x[at * PRIME % dx];":                        "",
+		"unsigned at = blockIdx.x * cols, h = 7; h ^= dx; x[at] = h;":                    "",
+		"int at = blockIdx.x * cols, *p = &dx; x[at] = *p;":                              "",
+		"int at = blockIdx.x * cols; int& same = at; x[at] = same;":                      "",
+		"int at = blockIdx.x * cols; auto end = at + 8; x[at] = min(end, dx);":           "",
+		"int at = blockIdx.x * cols; int pair[2]{at, 1}; x[at] = pair[0];":               "",
+		"int at = blockIdx.x * cols; x[at] = 0; SHOW;":                                   "",
+		"int at = blockIdx.x * cols; x[at] = 0;\n#ifdef USE_ROCM\nshow(at);\n#endif\n":   "",
 	} {
 		kernel := "#define SHOW printf(\"%d\", at)\n__global__ void k(float* x, int cols, int dx, unsigned width) { " + body + " }"
 		checkRepair(t, "k.cu", kernel+launch, want)
@@ -71,14 +76,16 @@ func TestRepairsOfTheHostSkipNoWork(t *testing.T) {
 	const kernel = "__global__ void k(float* x, int n) { int i = blockIdx.x * 256 + threadIdx.x; if (i < n) x[i] = 0; }\n" +
 		"template <class T> __global__ void deduced(T a, T b) {}\n"
 	for body, want := range map[string]string{
-		"k<<<(n + 255) / 256, 256>>>(x, n);":                                                        "if (n > 0) k<<<",
-		"int blocks = (n + 255) / 256; n %= 256; k<<<blocks, 256>>>(x, n);":                         "if (blocks > 0) k<<<",
-		"dim3 grid((n + 255) / 256, m); k<<<grid, 256>>>(x, n);":                                    "if (grid.x > 0 && grid.y > 0) k<<<",
-		"k<<<(n + 255) / 256, 256>>>(x++, n);":                                                      "",
-		"k<<<(n + 255) / 256, 256>>>(next(), n);":                                                   "",
-		"k<<<(n + 255) / 256, 256>>>(x, n), done();":                                                "",
-		"if (n < 256) return; reserve(n / 256); k<<<n / 256, 256>>>(x, n);":                         "",
-		"if (n < 1 || m < 1) return; int all = n * m; deduced<<<(all + 255) / 256, 256>>>(all, n);": "",
+		"k<<<(n + 255) / 256, 256>>>(x, n);":                                                           "if (n > 0) k<<<",
+		"int blocks = (n + 255) / 256; n %= 256; k<<<blocks, 256>>>(x, n);":                            "if (blocks > 0) k<<<",
+		"dim3 grid((n + 255) / 256, m); k<<<grid, 256>>>(x, n);":                                       "if (grid.x > 0 && grid.y > 0) k<<<",
+		"k<<<(n - m + 256) / 256, 256>>>(x, n - m + 1);":                                               "if ((n - m + 256) / 256 > 0) k<<<",
+		"if (m)\n#ifdef A\nother();\n#else\nk<<<(n + 255) / 256, 256>>>(x, n);\n#endif\nelse other();": "",
+		"k<<<(n + 255) / 256, 256>>>(x++, n);":                                                         "",
+		"k<<<(n + 255) / 256, 256>>>(next(), n);":                                                      "",
+		"k<<<(n + 255) / 256, 256>>>(x, n), done();":                                                   "",
+		"if (n < 256) return; reserve(n / 256); k<<<n / 256, 256>>>(x, n);":                            "",
+		"if (n < 1 || m < 1) return; int all = n * m; deduced<<<(all + 255) / 256, 256>>>(all, n);":    "",
 	} {
 		checkRepair(t, "k.cu", kernel+"void f(float* x, const int m, int n) { "+body+" }\n", want)
 	}

@@ -38,7 +38,7 @@ func (e Editor) functionAround(at diag.Position) (*function, int, error) {
 }
 
 // SkipEmpty puts a launch under a test of its grid. It does not return from the function, as what follows may be needed.
-// A grid that is written out is tested by the input that empties it, if there is one.
+// An input is tested in its place if the grid is empty exactly when that is.
 func (e Editor) SkipEmpty(place *source.Place, emptying *source.Input) ([]patch.Edit, error) {
 	c, err := findCall(e.Project, place)
 	if err != nil {
@@ -50,6 +50,9 @@ func (e Editor) SkipEmpty(place *source.Place, emptying *source.Input) ([]patch.
 	tests := c.sidesThatVary()
 	if tests == nil && emptying != nil {
 		tests = c.steadyName(append([]string{emptying.Name}, emptying.Aliases...))
+	}
+	if tests == nil && c.isGridScalar() {
+		tests = []string{c.text(c.grid)}
 	}
 	if tests == nil {
 		return nil, errNotPlain
@@ -69,6 +72,9 @@ func (e Editor) isOnlyEffect(c *call) bool {
 		arguments++
 	}
 	if !isFirst || c.tokens[s.from].Column == 0 || !c.is(arguments, "(") || !c.is(c.inside(arguments).to+1, ";") {
+		return false
+	}
+	if c.isBesideDirective(s) {
 		return false
 	}
 	for i := c.at; i < s.to; i++ {
@@ -96,6 +102,33 @@ func (c *call) sidesThatVary() (sides []string) {
 		}
 	}
 	return sides
+}
+
+// isGridScalar is true of arithmetic that binds tighter than a comparison.
+func (c *call) isGridScalar() (hasOperator bool) {
+	for i := c.grid.from; i < c.grid.to; i += int(c.tokens[i].Span) + 1 {
+		isOperator := c.is(i, "+", "-", "*", "/", "%")
+		if c.tokens[i].Kind == syntax.Mark && !isOperator && !c.is(i, "(", "[", ".", "->", "::") {
+			return false
+		}
+		hasOperator = hasOperator || (isOperator && i > c.grid.from)
+	}
+	return hasOperator
+}
+
+// isBesideDirective looks between a statement and its neighbours, where an #if may hide an if or an else.
+func (c *call) isBesideDirective(s span) bool {
+	for s.from > 0 {
+		if s.from--; c.tokens[s.from].Line > 0 {
+			break
+		}
+	}
+	for s.to < len(c.tokens) {
+		if s.to++; c.tokens[s.to-1].Line > 0 {
+			break
+		}
+	}
+	return c.directivesIn(s) != nil
 }
 
 // steadyName returns the one of some names that the grid is written with, if nothing in the function changes it.

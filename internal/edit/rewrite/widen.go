@@ -68,7 +68,7 @@ func (f *function) wideType(isUnsigned bool) string {
 func (f *function) widenProduct(at int) (_ []patch.Edit, isPlain bool) {
 	left := f.termBefore(at)
 	operand := left.from
-	if left.count() == 0 || !f.is(left.from-1, "=", "+=", "(", "[", ",", "+", "<", "<=", ">", "return", "<<<", "&&", "||") {
+	if left.count() == 0 || !f.is(left.from-1, "=", "+=", "(", "[", ",", "+", "<", "<=", "return", "<<<", "&&", "||") {
 		operand = at + 1
 	}
 	if !f.is(at, "*") && (!f.is(at, "<<") || operand > at) {

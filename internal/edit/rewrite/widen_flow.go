@@ -18,19 +18,39 @@ import (
 type operand struct {
 	// isWidened says that it has 64 bits only after the edit, and isLong that it had them before.
 	isWidened, isLong, isPointer bool
-	// isInteger says that its type is known to be one.
-	isInteger bool
+	// isInteger says that its type is known to be one, and pointsToSigned that it points to signed integers.
+	isInteger, pointsToSigned bool
 	// mayBeUnsigned and mayBeNegative are of its type before the edit, and of its exact value.
 	mayBeUnsigned, mayBeNegative bool
 	// mayHaveWrapped says that it may be a negative number that is held in 32 unsigned bits.
 	mayHaveWrapped bool
 	// mayBeHash says that it has a factor which is written as unsigned, or is very large.
 	mayBeHash, isLarge bool
+	// isNamedConstant says that it is taken for a positive factor, but may be a negative term.
+	isNamedConstant bool
 	// isOfProgram says that it is a tensor of Triton whatever the arguments are.
 	isOfProgram bool
 }
 
-var unknownOperand = operand{mayBeUnsigned: true, mayBeNegative: true}
+var (
+	unknownOperand = operand{mayBeUnsigned: true, mayBeNegative: true, mayBeHash: true}
+	// unknownData may also be a difference or a marker, such as 0xFFFFFFFF.
+	unknownData = operand{mayBeUnsigned: true, mayBeNegative: true, mayBeHash: true, mayHaveWrapped: true}
+)
+
+// either is a value that may be one of two, or is computed from them.
+func either(a, b operand) operand {
+	v := operand{
+		isLong: a.isLong || b.isLong, isInteger: a.isInteger && b.isInteger, isOfProgram: a.isOfProgram || b.isOfProgram,
+		mayBeUnsigned: a.mayBeUnsigned || b.mayBeUnsigned, mayBeNegative: a.mayBeNegative || b.mayBeNegative,
+		mayBeHash: a.mayBeHash || b.mayBeHash,
+	}
+	v.mayHaveWrapped = a.mayHaveWrapped || b.mayHaveWrapped || (v.mayBeUnsigned && v.mayBeNegative && !v.isLong)
+	return v
+}
+
+// keepsValueWider is false of what a variable of 32 bits could take for a negative number.
+func (v operand) keepsValueWider() bool { return !v.mayHaveWrapped && (v.isWidened || !v.mayBeHash) }
 
 // flow follows the widened values through one function.
 type flow struct {
@@ -63,7 +83,8 @@ func (f *function) keepsMeaningWider(places []source.Narrow, launched *syntax.Fu
 	for _, parameter := range f.parsed.Signature().Parameters {
 		w.scopes[0][parameter.Name] = w.ofType(parameter.Type)
 	}
-	if f.file.IsPython {
+	// With a pointer that is cast from an integer, a parameter in its address may be an integer too.
+	if f.file.IsPython && countWord(f.tokens, "pointer_type") == 0 {
 		w.findPointers(body)
 	}
 	w.value(body)
@@ -139,6 +160,7 @@ var (
 	longTypes     = regexp.MustCompile(`^((unsigned )?long|u?int64_t|s?size_t|ptrdiff_t)$`)
 	constantNames = regexp.MustCompile(`^(k[A-Z]\w*|[A-Z][A-Z0-9_]+|warpSize)$`)
 	builtIns      = regexp.MustCompile(`^(threadIdx|blockIdx|blockDim|gridDim)$`)
+	givesSize     = regexp.MustCompile(`^(size|stride|numel)$`)
 	takesSizes    = regexp.MustCompile(`^(dim3|[mc]alloc|cudaMalloc(Host|Managed|Async)?|cudaMem(cpy|set)(Async)?)$`)
 )
 
@@ -148,7 +170,8 @@ func (w *flow) ofType(t *syntax.Type) operand {
 		return operand{}
 	case t == nil:
 	case t.IsPointer || t.IsArray:
-		return operand{isPointer: true}
+		name := t.Name.LastName()
+		return operand{isPointer: true, pointsToSigned: signedTypes.MatchString(name) || longTypes.MatchString(name)}
 	case signedTypes.MatchString(t.Name.LastName()):
 		return operand{isInteger: true, mayBeNegative: true}
 	case unsignedTypes.MatchString(t.Name.LastName()):
@@ -159,14 +182,24 @@ func (w *flow) ofType(t *syntax.Type) operand {
 	return unknownOperand
 }
 
-func (w *flow) unknown() operand { return w.ofType(nil) }
-
-// plain takes code to which no widened value may go.
+// plain takes code to which no widened value may go, and joins its values.
 func (w *flow) plain(nodes ...*syntax.Node) operand {
+	all := operand{isInteger: true}
 	for _, n := range nodes {
-		w.require(!w.value(n).isWidened)
+		v := w.value(n)
+		w.require(!v.isWidened)
+		all = either(all, v)
 	}
-	return w.unknown()
+	all.isOfProgram = false
+	return all
+}
+
+// orPython is a value of C++, whose doubts Triton's signed integers do not share.
+func (w *flow) orPython(v operand) operand {
+	if w.file.IsPython {
+		return operand{}
+	}
+	return v
 }
 
 // exact takes values that may be widened, and go to a size or an address.
@@ -189,6 +222,11 @@ func (w *flow) value(n *syntax.Node) operand {
 		if builtIns.MatchString(n.Kids[0].Text) {
 			return operand{isInteger: true, mayBeUnsigned: true}
 		}
+		w.plain(n.Kids...)
+		return w.orPython(unknownOperand)
+	case syntax.Choice:
+		w.exact(n.Kids[0])
+		return w.plain(n.Kids[1:]...)
 	case syntax.Index:
 		return w.item(n)
 	case syntax.Binary:
@@ -196,8 +234,9 @@ func (w *flow) value(n *syntax.Node) operand {
 	case syntax.Unary:
 		if n.Text == "*" {
 			w.exact(n.Kids...)
-			return w.unknown()
+			return unknownData
 		}
+		return either(w.plain(n.Kids...), operand{mayBeNegative: true})
 	case syntax.Cast:
 		return w.converted(w.value(n.Kids[0]), w.ofType(n.Type))
 	case syntax.SizeOf:
@@ -224,7 +263,8 @@ func (w *flow) value(n *syntax.Node) operand {
 		w.exact(n.Kids...)
 		return operand{}
 	}
-	return w.plain(n.Kids...)
+	w.plain(n.Kids...)
+	return w.orPython(unknownData)
 }
 
 func (w *flow) named(name string) operand {
@@ -234,8 +274,9 @@ func (w *flow) named(name string) operand {
 			return v
 		}
 	}
-	v := w.unknown()
-	v.mayBeNegative = v.mayBeNegative && !constantNames.MatchString(name)
+	v := w.orPython(unknownOperand)
+	v.isNamedConstant = constantNames.MatchString(name)
+	v.mayBeNegative = v.mayBeNegative && !v.isNamedConstant
 	return v
 }
 
@@ -256,8 +297,13 @@ func (w *flow) item(n *syntax.Node) operand {
 		w.plain(n.Kids[1:]...)
 		return w.value(n.Kids[0]) // as in rows[:, None]
 	}
-	w.exact(n.Kids...)
-	return unknownOperand
+	// A class may have a subscript for each width.
+	array, index := w.value(n.Kids[0]), w.value(n.Kids[len(n.Kids)-1])
+	w.require(len(n.Kids) == 2 && (!index.isWidened || array.isPointer || n.Kids[0].Kind != syntax.Name))
+	if array.pointsToSigned {
+		return operand{isInteger: true, mayBeNegative: true}
+	}
+	return unknownData
 }
 
 func (w *flow) operation(n *syntax.Node, a, b operand) operand {
@@ -267,20 +313,17 @@ func (w *flow) operation(n *syntax.Node, a, b operand) operand {
 		hasMethods := map[source.Operand]bool{source.Neither: true, source.Left: a.isOfProgram, source.Right: b.isOfProgram}
 		w.require(!w.file.IsPython || hasMethods[place.Varying])
 	}
-	v := operand{
-		isWidened: a.isWidened || b.isWidened || isNarrow, isLong: a.isLong || b.isLong, isInteger: a.isInteger && b.isInteger,
-		mayBeUnsigned: a.mayBeUnsigned || b.mayBeUnsigned, mayBeNegative: a.mayBeNegative || b.mayBeNegative || n.Text == "-",
-		mayBeHash: a.mayBeHash || b.mayBeHash, isOfProgram: a.isOfProgram || b.isOfProgram,
-	}
+	mayLower := n.Text == "-" || (n.Text == "+" && (a.isNamedConstant || b.isNamedConstant))
+	v := either(either(a, b), operand{isInteger: true, mayBeNegative: mayLower})
+	v.isWidened = a.isWidened || b.isWidened || isNarrow
 	isPointer := (a.isPointer != b.isPointer) && (n.Text == "+" || n.Text == "-")
 	isComparison := slices.Contains([]string{"<", "<=", ">", ">=", "==", "!="}, n.Text)
 	// A negative number means another in unsigned bits, wherever more than its low bits count.
 	changesSign := v.mayBeUnsigned && ((a.isWidened && a.mayBeNegative) || (b.isWidened && b.mayBeNegative))
 	switch {
 	case isPointer:
-		return operand{isPointer: true}
+		return operand{isPointer: true, pointsToSigned: a.pointsToSigned || b.pointsToSigned}
 	case !v.isWidened:
-		v.mayHaveWrapped = a.mayHaveWrapped || b.mayHaveWrapped || (v.mayBeUnsigned && v.mayBeNegative && !v.isLong)
 		return v
 	case isComparison:
 		w.require(!changesSign && !a.mayHaveWrapped && !b.mayHaveWrapped)
@@ -291,7 +334,7 @@ func (w *flow) operation(n *syntax.Node, a, b operand) operand {
 		w.require(n.Text == "+" || n.Text == "-" || n.Text == "*" || isNarrow)
 	}
 	w.require(!a.mayHaveWrapped && !b.mayHaveWrapped && !a.isLarge && !b.isLarge)
-	v.isWidened = !v.isLong
+	v.isWidened, v.mayHaveWrapped = !v.isLong, false
 	return v
 }
 
@@ -323,7 +366,7 @@ func (w *flow) declare(n *syntax.Node) {
 	case n.Type != nil && n.Type.Name.LastName() == "auto" && !declared.isPointer:
 		declared = v
 	case isNarrow:
-		w.require(declared.isInteger && !n.Type.IsReference && !v.mayHaveWrapped && len(n.Kids) > 0)
+		w.require(declared.isInteger && !n.Type.IsReference && v.keepsValueWider() && len(n.Kids) > 0)
 		declared.isWidened, declared.mayBeNegative = true, v.mayBeNegative
 	default:
 		declared = w.converted(v, declared)
@@ -336,11 +379,15 @@ func (w *flow) declare(n *syntax.Node) {
 
 func (w *flow) initial(n *syntax.Node) operand {
 	value := n.Kids[0]
-	if n.Type != nil && n.Type.Name.LastName() == "dim3" && (value.Kind != syntax.Tuple || value.Text == "(") {
+	switch {
+	case n.Type == nil || n.Type.Name.LastName() != "dim3":
+		return w.value(value)
+	case value.Kind == syntax.Tuple && value.Text == "(":
 		w.exact(value.Kids...)
-		return operand{}
+	default:
+		w.exact(value)
 	}
-	return w.value(value)
+	return operand{}
 }
 
 func (w *flow) set(name string, v operand) {
@@ -363,7 +410,7 @@ func (w *flow) assign(n *syntax.Node) operand {
 		v.isOfProgram = v.isOfProgram && isOnce
 		w.set(name.Text, v)
 	case target.isWidened:
-		w.require(!v.mayHaveWrapped && name.Kind == syntax.Name)
+		w.require(v.keepsValueWider() && name.Kind == syntax.Name)
 	default:
 		w.converted(v, target)
 	}
@@ -377,12 +424,20 @@ func (w *flow) call(n *syntax.Node) operand {
 		return operand{isOfProgram: true}
 	case isAccess(n):
 		w.exact(arguments[0])
-		return w.plain(arguments[1:]...)
+		w.plain(arguments[1:]...)
+		return operand{}
+	case callee.LastName() == "min" || callee.LastName() == "max":
+		w.plain(callee)
+		return w.plain(arguments...)
+	case givesSize.MatchString(callee.LastName()):
+		w.plain(n.Kids...)
+		return w.orPython(unknownOperand)
 	case takesSizes.MatchString(written) && !w.file.IsPython:
 		w.exact(arguments...)
 		return unknownOperand
 	}
-	return w.plain(n.Kids...)
+	w.plain(n.Kids...)
+	return w.orPython(unknownData)
 }
 
 // launch lets a widened value go only to a parameter whose type is not deduced from it.

@@ -20,7 +20,7 @@ type Branch struct {
 	Limits    []Limit
 	// Narrow are the places to widen, for all of its values that wrap.
 	Narrow []source.Narrow
-	// Emptied is the input that gives it an empty grid at 0 and below, whatever the others are, or nil.
+	// Emptied is the input that alone decides whether its grid is empty, or nil.
 	Emptied *source.Input
 }
 

@@ -63,18 +63,22 @@ func (o *openLaunch) noteEmptied(judged *Judgement, figure diag.Figure, slot int
 	f := rules.NewFinding(rules.EmptyGrid, diag.Unknown, message, "skip the launch when there is nothing to do")
 	f.Figure, f.At = figure, diag.Point{{Name: name}}
 	judged.Findings = append(judged.Findings, f)
-	isEmptied := func(side *formula.Expr) bool {
-		return side != nil && side.Reads(slot) && o.isEmptyAt(side, slot, 0) && o.isEmptyAt(side, slot, -1)
-	}
-	if slices.ContainsFunc(o.bound.Grid[:], isEmptied) {
+	if slices.ContainsFunc(o.bound.Grid[:], func(side *formula.Expr) bool { return o.isEmptyOnlyWith(side, slot) }) {
 		judged.Emptied = o.inputs[slot].Input
 	}
 }
 
-// isEmptyAt reports whether one input's value leaves a side with no block, whatever the others are.
-func (o *openLaunch) isEmptyAt(side *formula.Expr, slot int, value int64) bool {
-	side = side.Replace(formula.Slot(slot, o.inputs[slot].Name), formula.Const(value))
-	return o.solve(formula.And(isDefined(side), formula.Less(formula.Const(0), side)), o.reached.Values).isNo()
+// isEmptyOnlyWith is true of a side such as cdiv(n, 256), which has blocks from n = 1 and none below.
+func (o *openLaunch) isEmptyOnlyWith(side *formula.Expr, slot int) bool {
+	isOfOthers := func(in input) bool { return in.Name != o.inputs[slot].Name && isSize(in) }
+	if side == nil || !side.Reads(slot) || o.reads(side, isOfOthers) {
+		return false
+	}
+	hasBlocks := func(value int64) bool {
+		at := side.Replace(formula.Slot(slot, o.inputs[slot].Name), formula.Const(value))
+		return !o.solve(formula.And(isDefined(at), formula.Less(formula.Const(0), at)), o.reached.Values).isNo()
+	}
+	return hasBlocks(1) && !hasBlocks(0) && !hasBlocks(-1)
 }
 
 // letsOnlyZeroThrough reports whether a condition has a guard on an input alone that turns between -1 and 0.

@@ -130,8 +130,14 @@ func isOneIfRemainder(e, remainder expr) bool {
 
 // multipliedBack notes n / b * b or cdiv(n, b) * b, which shows that the code handles the remainder of n.
 func (r *run) multipliedBack(a, b number) {
-	if count, unit := roundedUp(a.of); count != nil && unit.Same(b.of) {
-		r.remainders = append(r.remainders, count)
+	spelling, factors := a.of.Parts()
+	if spelling != "*" {
+		factors = []expr{a.of}
+	}
+	for _, factor := range factors {
+		if count, unit := roundedUp(factor); count != nil && unit.Same(b.of) {
+			r.remainders = append(r.remainders, count)
+		}
 	}
 	if a.floor != nil && a.floor.unit.Same(b.of) {
 		r.remainders = append(r.remainders, a.floor.count)

@@ -98,7 +98,11 @@ func (r *run) shortGrid(axis int) []source.Hazard {
 		if len(bounds) == 0 {
 			continue
 		}
-		when, isKnown := one, true
+		isMirror := func(other memoryAccess) bool {
+			spelling, operands := other.index.Parts()
+			return other.name == a.name && spelling == "-" && k.reads(operands[len(operands)-1], isBlockAlong(axis))
+		}
+		when, isKnown := one, !slices.ContainsFunc(k.accesses, isMirror)
 		for _, guard := range a.guards {
 			at := r.atCorner(guard, beyond)
 			if !r.isUniform(guard) && !k.reads(guard, isBlockAlong(axis)) {
