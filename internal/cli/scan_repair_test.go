@@ -62,6 +62,7 @@ func TestWideningKeepsTheTypesOfTriton(t *testing.T) {
 		"@triton.jit\ndef k(x, cols, flag):\n    'Doc.'\n    at = tl.program_id(0) * cols\n    "
 	const launch = "\ndef f(x, rows, cols, flag):\n    k[(rows,)](x, cols, flag)\n"
 	for body, want := range map[string]string{
+		"x += at\n    for i in range(0, cols, 64): tl.store(x + (i + tl.arange(0, 64)), 0)": "tl.program_id(0).to(tl.int64) * cols",
 		"x += at; tl.store(x, 0)":                                "at = tl.program_id(0).to(tl.int64) * cols",
 		"tl.store(x + at, at.to(tl.float32, bitcast=True))":      "",
 		"tl.store(x + at, flag.load([at, 0]))":                   "",

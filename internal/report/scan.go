@@ -30,7 +30,9 @@ func (p *page) scanned(r result.Scan) {
 			}
 			p.line("  %s %s", lead, otherPlaces(twins))
 		}
-		p.diffLines(f.Lines)
+		for _, twin := range twins {
+			p.diffLines(twin.Lines)
+		}
 		isSaid := slices.ContainsFunc(fixes, func(fix diag.Note) bool { return fix.Code == f.Rule })
 		if f.Severity == diag.SeverityError {
 			p.item(plain, "  fix: ", f.Fix)
@@ -54,9 +56,11 @@ func nextForScan(r result.Scan) string {
 	repairs := words.Plural(int64(r.Repairs), "fault")
 	switch {
 	case r.Fixed:
-		return "The edits above were made, for " + repairs + ". The report is of the code before them."
+		return "The edits above were made, for " + repairs + ". The report is of the code before them; scan again for what is left."
 	case r.Repairs > 0:
 		return "The patch repairs " + repairs + "."
+	case r.SoughtRepairs && len(shownFindings(r)) > 0:
+		return "Nothing was edited, as no repair could be shown to be safe."
 	}
 	var offers []string
 	for _, audit := range [][2]string{{"empty-grid", "fail on empty input"}, {"index-overflow", "have a 32-bit limit"}} {

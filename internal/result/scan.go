@@ -25,7 +25,8 @@ type Scan struct {
 	Assumptions diag.Notes    `json:"assumptions"`
 	Changes
 	// Repairs counts the findings that have edits.
-	Repairs int `json:"-"`
+	Repairs       int  `json:"-"`
+	SoughtRepairs bool `json:"-"`
 	// Baseline is its short form.
 	Baseline Baseline `json:"-"`
 	// Top is how many limits a page shows, or 0 for all.

@@ -32,14 +32,17 @@ func addRepairs(r *result.Scan, s *site.Site, searched *site.Searched, judgement
 	}
 	for _, one := range all {
 		scanned := &r.Sites[slices.Index(judgements, one.Judged)]
+		isMended := func(f result.Finding) bool {
+			return f.Rule == one.Rule && (one.Cause == nil || (f.Cause != nil && *f.Cause == *one.Cause))
+		}
 		for _, findings := range [][]result.Finding{scanned.Findings, scanned.Known} {
-			if at := slices.IndexFunc(findings, func(f result.Finding) bool { return f.Rule == one.Rule }); at >= 0 {
+			if at := slices.IndexFunc(findings, isMended); at >= 0 {
 				edited := whole.Of(one.Edits)
 				findings[at].Edits, findings[at].Lines = edited.Edits, edited.Lines
 			}
 		}
 	}
-	r.Repairs = len(all)
+	r.Repairs, r.SoughtRepairs = len(all), s.Spec.Fix.Value || s.Spec.Patch.IsGiven()
 	r.Changes, err = whole.Finish(s.Spec.Fix.Value)
 	return err
 }

@@ -18,8 +18,8 @@ type Branch struct {
 	// Unbounded names the figures that grow with an input which nothing caps or guards.
 	Unbounded []diag.Figure
 	Limits    []Limit
-	// Narrow are the places to widen, for all of its values that wrap.
-	Narrow []source.Narrow
+	// Narrow has the places to widen for each finding of a wrap, by its cause.
+	Narrow map[diag.Position][]source.Narrow
 	// Emptied is the input that alone decides whether its grid is empty, or nil.
 	Emptied *source.Input
 }

@@ -38,18 +38,22 @@ func (o *openLaunch) judgeWraps(judged *Judgement) {
 		}
 		if isWithin := c.reaches(wraps, isDeclared); isWithin || c.reaches(wraps, isSize) {
 			isWithin = isWithin && (o.reads(h.Value, isDeclared) || !h.Value.Varies())
-			all, judged.Narrow = append(all, wrap{h, c, isWithin}), append(judged.Narrow, h.Narrow...)
+			all = append(all, wrap{h, c, isWithin})
 		}
 	}
 	const mostLines = 8
 	slices.SortStableFunc(all, func(a, b wrap) int { return a.rank() - b.rank() })
 	var reported []wrap
+	judged.Narrow = map[diag.Position][]source.Narrow{}
 	for _, w := range all {
 		isSaid := slices.ContainsFunc(reported, w.followsFrom)
 		isWanted := len(reported) == 0 || w.isDeclared || o.isEnabled(rules.IndexOverflow)
 		if isWanted && !isSaid && len(reported) < mostLines {
 			o.reportWrap(judged, w)
 			reported = append(reported, w)
+		}
+		if at := slices.IndexFunc(reported, w.followsFrom); at >= 0 {
+			judged.Narrow[reported[at].At] = append(judged.Narrow[reported[at].At], w.Narrow...)
 		}
 	}
 }
@@ -72,7 +76,7 @@ func (o *openLaunch) reportWrap(judged *Judgement, w wrap) {
 	if !w.isDeclared && !o.isEnabled(rules.IndexOverflow) {
 		limit := Limit{Rule: rules.IndexOverflow, Figure: diag.IndexFigure, Of: of, Value: last, IsAudit: true, At: &w.At}
 		limit.IsSize = isProduct && o.reads(w.Value, isFreeCount)
-		judged.Limits, judged.Narrow = append(judged.Limits, limit), nil
+		judged.Limits = append(judged.Limits, limit)
 		return
 	}
 	at, where := diag.Point{{Name: of, Value: last + 1}}, ""

@@ -20,7 +20,9 @@ import (
 type Repair struct {
 	Judged *judge.Judgement
 	Rule   string
-	Edits  []patch.Edit
+	// Cause is that of the first wrap that they mend. Others of the launch may be left.
+	Cause *diag.Position
+	Edits []patch.Edit
 }
 
 // Edits returns those of some repairs, merged.
@@ -70,7 +72,7 @@ func draft(editor rewrite.Editor, all []*judge.Judgement) (repairs []Repair) {
 			if err != nil || len(edits) == 0 {
 				continue // Its finding still says in words what to do.
 			}
-			more := append(slices.Clip(repairs), Repair{judged, f.Rule, edits})
+			more := append(slices.Clip(repairs), Repair{judged, f.Rule, f.Cause, edits})
 			if _, err := Edits(more); err == nil {
 				repairs = more
 			}
@@ -85,7 +87,7 @@ func editsFor(editor rewrite.Editor, judged *judge.Judgement, f diag.Finding) ([
 	isOnlyBranch := len(place.Launches) == 1
 	switch {
 	case f.Rule == rules.IndexOverflow:
-		return editor.Widen(judged.Narrow, &l.Kernel)
+		return widen(editor, judged, f)
 	case f.Rule == rules.EmptyGrid && isOnlyBranch:
 		return editor.SkipEmpty(place, judged.Emptied)
 	case f.Rule == rules.Coverage && isOnlyBranch:
@@ -96,6 +98,25 @@ func editsFor(editor rewrite.Editor, judged *judge.Judgement, f diag.Finding) ([
 		}
 	}
 	return nil, nil
+}
+
+// widen mends one wrap, and with it as many of the launch's others as it can.
+func widen(editor rewrite.Editor, judged *judge.Judgement, first diag.Finding) ([]patch.Edit, error) {
+	if first.Cause == nil {
+		return nil, nil
+	}
+	places := judged.Narrow[*first.Cause]
+	edits, err := editor.Widen(places, &judged.Written.Kernel)
+	for _, f := range judged.Findings {
+		if len(edits) == 0 || f.Rule != rules.IndexOverflow || f.Cause == nil {
+			continue
+		}
+		more := slices.Concat(places, judged.Narrow[*f.Cause])
+		if wider, err := editor.Widen(more, &judged.Written.Kernel); err == nil {
+			places, edits = more, wider
+		}
+	}
+	return edits, err
 }
 
 // checksCount reports whether the kernel holds every access below the count that a side of the grid divides.
@@ -143,6 +164,15 @@ type line struct {
 	files, rules []string
 	launches     string
 	grids        string
+	// wraps are the lines on which an index does.
+	wraps []diag.Position
+}
+
+func (l line) stillHas(r Repair) bool {
+	if r.Rule == rules.IndexOverflow {
+		return slices.Contains(l.wraps, lineOf(*r.Cause))
+	}
+	return slices.Contains(l.rules, r.Rule)
 }
 
 func byPlace(all []*judge.Judgement) map[diag.Position]line {
@@ -155,6 +185,9 @@ func byPlace(all []*judge.Judgement) map[diag.Position]line {
 		own.grids += fmt.Sprint(l.Grid)
 		for _, f := range judged.Findings {
 			own.rules = append(own.rules, f.Rule)
+			if f.Rule == rules.IndexOverflow && f.Cause != nil {
+				own.wraps = append(own.wraps, lineOf(*f.Cause))
+			}
 		}
 		lines[at] = own
 	}
@@ -168,7 +201,7 @@ func failures(all []Repair, before, after map[diag.Position]line) []bool {
 		now, roundsUp := after[at], false
 		for i, r := range all {
 			if lineOf(r.Judged.Site.Position) == at {
-				failed[i], roundsUp = failed[i] || slices.Contains(now.rules, r.Rule), roundsUp || r.Rule == rules.Coverage
+				failed[i], roundsUp = failed[i] || now.stillHas(r), roundsUp || r.Rule == rules.Coverage
 			}
 		}
 		hasNewFinding := slices.ContainsFunc(now.rules, func(rule string) bool { return !slices.Contains(old.rules, rule) })
