@@ -66,6 +66,8 @@ type Subject struct {
 
 // InSource is what sets apart a launch that a scan judges. It is zero for any other.
 type InSource struct {
+	// SkipsCode says that the kernel need not be run, and SkipsWraps that the sizes are made up and too small to wrap.
+	SkipsCode, SkipsWraps bool
 	// SeesGuards says that its conditions were read too, so no fix need ask for them.
 	SeesGuards bool
 	// HasUnknownFigure says that a 1 stands for a side or a size that is not known.

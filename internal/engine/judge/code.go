@@ -32,7 +32,7 @@ type examination struct {
 
 // examineCode runs the kernel's code, if there is any. Over ranges that is done at their largest values.
 func examineCode(ctx context.Context, c *resolve.Case) error {
-	if c.Site.Kernel.On(c.Device).Program == nil {
+	if c.Site.Kernel.On(c.Device).Program == nil || c.Site.InSource.SkipsCode {
 		return nil
 	}
 	largest, isLaunched := c.Largest()
@@ -250,7 +250,7 @@ func (x *examination) Confirms(l launch.Launch) bool {
 
 // overflowOf looks for an argument that cannot hold the extent, and for an index that wraps inside the kernel.
 func overflowOf(c *resolve.Case, l launch.Launch) (safety.Fault, bool) {
-	if c.Analysis == nil {
+	if c.Analysis == nil || c.Site.InSource.SkipsWraps {
 		return safety.Fault{}, false
 	}
 	if message := c.Analysis.Overflow(); message != "" {

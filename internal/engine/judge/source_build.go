@@ -132,11 +132,16 @@ func (o *openLaunch) tryInstance(ctx context.Context, key string, reached []int6
 		return err
 	}
 	sample, isRunnable := o.sample()
-	err = add(o.knownAt(reached), func(f *diag.Finding) bool { return !rules.Named(f.Rule).Has(rules.RunsCode) })
+	known := o.knownAt(reached)
+	known.InSource.SkipsCode = true
+	err = add(known, func(f *diag.Finding) bool { return !rules.Named(f.Rule).Has(rules.RunsCode) })
 	if err != nil || !isRunnable {
 		return all, err
 	}
-	err = add(o.siteAt(o.stated, sample, input.isFree), o.siftSample)
+	sampled := o.siteAt(o.stated, sample, input.isFree)
+	hasRange := slices.ContainsFunc(o.inputs, func(in input) bool { return in.declared.IsGiven() })
+	sampled.InSource.SkipsWraps = !hasRange && slices.ContainsFunc(o.bound.Figures(), o.isOpen)
+	err = add(sampled, o.siftSample)
 	// The source names the line, so the code is searched only where that has shown nothing.
 	isInSource := slices.ContainsFunc(o.stated.Hazards, func(h source.Hazard) bool { return h.Kind == source.Wraps })
 	if err != nil || isInSource || !o.isEnabled(rules.IndexOverflow) || !slices.ContainsFunc(o.bound.Figures(), o.growsWithSize) {
