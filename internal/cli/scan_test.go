@@ -190,12 +190,13 @@ func FuzzScan(f *testing.F) {
 		for part := range strings.SplitSeq(string(text), "\n\n") {
 			f.Add(part)
 		}
+		f.Add(string(text))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		const prelude = "import triton, cupy\nfrom numba import cuda\n@triton.jit\ndef plain(x): pass\n"
 		folder := folderOf(t, map[string]string{"a.cu": text, "a.py": prelude + text})
 		var out bytes.Buffer
-		status := Run([]string{"scan", "--gpu", "t4", folder}, System{Stdout: &out, Stderr: &out})
+		status := Run([]string{"scan", "--gpu", "t4", "--enable", "index-overflow,empty-grid", "--fix", folder}, System{Stdout: &out, Stderr: &out})
 		if status > 2 || strings.Contains(out.String(), "(runtime") {
 			t.Errorf("status %d: %s", status, &out)
 		}

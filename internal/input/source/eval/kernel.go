@@ -107,8 +107,8 @@ type memoryAccess struct {
 	name   string
 }
 
-// readKernel runs a launch's kernel, and returns nil if that fails. bind declares its parameters.
-func (r *run) readKernel(l *source.Launch, f *syntax.Function, bind func(*run)) (read *reading) {
+// readKernel runs a launch's kernel, and returns nil if it does not parse. bind declares its parameters.
+func (r *run) readKernel(l *source.Launch, f *syntax.Function, bind func(*run)) *reading {
 	body, err := f.Body()
 	if err != nil {
 		return nil
@@ -124,16 +124,10 @@ func (r *run) readKernel(l *source.Launch, f *syntax.Function, bind func(*run)) 
 	k.state, k.variables, k.heldCells, k.steps, k.depth = state{}, nil, 0, maxSteps-maxKernelSteps, 0
 	k.outer, k.aliasSets, k.outcome = map[string]outerVariable{}, map[string]string{}, outcome{unfollowed: map[string]int{}}
 	k.remainders, k.uncalled, k.calledBack, k.exposed, k.exposedAliasSets, k.replaced = nil, nil, nil, nil, nil, nil
-	defer func() {
-		// A kernel that the evaluator cannot take must not cost the host its launches.
-		r.made, r.kernelSteps = k.made, r.kernelSteps+k.steps-(maxSteps-maxKernelSteps)
-		if recover() != nil {
-			read = nil
-		}
-	}()
 	bind(&k)
 	k.execute(body)
 	k.kernel.isPartial = k.kernel.isPartial || !k.hasFuel()
+	r.made, r.kernelSteps = k.made, r.kernelSteps+k.steps-(maxSteps-maxKernelSteps)
 	return k.kernel
 }
 
