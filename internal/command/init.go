@@ -58,7 +58,7 @@ func rangesToFillIn(r result.Scan) string {
 			if formula.IsName(name) && !slices.Contains(names, name) && len(names) < mostInputs {
 				names = append(names, name)
 				lines = append(lines, fmt.Sprintf("  #   %s: 1..LARGEST  # %s works up to %s at %s\n",
-					name, term, words.Count(last), words.Printable(diag.Position{File: at.File, Line: at.Line}.Where())))
+					name, term, words.Count(last), words.Printable(at.WholeLine().Where())))
 			}
 		}
 	}

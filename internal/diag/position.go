@@ -28,6 +28,9 @@ func (p Position) Where() string {
 	return text
 }
 
+// WholeLine is the position without its column.
+func (p Position) WholeLine() Position { return Position{File: p.File, Line: p.Line} }
+
 // Origin is where a value was given. The zero Origin is a flag.
 type Origin struct {
 	Position

@@ -25,7 +25,7 @@ func (p *page) scanned(r result.Scan) {
 		p.line("%s [%s]", describeSiteFinding(f), f.Rule)
 		if len(twins) > 1 {
 			lead := "and at"
-			if f.Figure == diag.IndexFigure {
+			if isWrap(f) {
 				lead = "other indices wrap at"
 			}
 			p.line("  %s %s", lead, otherPlaces(twins))
@@ -75,8 +75,11 @@ func nextForScan(r result.Scan) string {
 	return strings.Join(offers, " ")
 }
 
-// groupedFindings puts together the warnings that say the same, are about one input, or are one launch's wraps, unless all were asked for.
-// The one with the smallest size comes first.
+// isWrap is true of a finding that names the line on which an index wraps.
+func isWrap(f result.Finding) bool { return f.Figure == diag.IndexFigure && f.Cause != nil }
+
+// groupedFindings puts together the warnings that say the same, are about one input, or are one launch's wraps,
+// unless all were asked for. The one with the smallest size comes first.
 func groupedFindings(r result.Scan) (groups [][]result.Finding) {
 	groupOf := map[string]int{}
 	for _, f := range shownFindings(r) {
@@ -84,19 +87,18 @@ func groupedFindings(r result.Scan) (groups [][]result.Finding) {
 		if names := slices.Sorted(maps.Keys(f.At)); strings.HasPrefix(f.Rule, "unbounded-") && len(names) == 1 {
 			text = f.Rule + " " + names[0]
 		}
-		isWrap := f.Figure == diag.IndexFigure && f.Cause != nil
-		if isWrap {
+		if isWrap(f) {
 			text = f.Where()
 		}
 		at, isSaid := groupOf[text]
 		needsOwnFix := (f.Severity == diag.SeverityError && f.Rule != "no-image") || f.Edits != nil
-		if !isSaid || r.Top == 0 || (needsOwnFix && !isWrap) {
+		if !isSaid || r.Top == 0 || (needsOwnFix && !isWrap(f)) {
 			at, groups = len(groups), append(groups, nil)
 		}
 		groupOf[text], groups[at] = at, append(groups[at], f)
 	}
 	for _, group := range groups {
-		if group[0].Figure == diag.IndexFigure {
+		if isWrap(group[0]) {
 			continue
 		}
 		slices.SortStableFunc(group, func(a, b result.Finding) int {
@@ -110,7 +112,7 @@ func groupedFindings(r result.Scan) (groups [][]result.Finding) {
 func otherPlaces(twins []result.Finding) string {
 	const most = 6
 	var places []string
-	if twins[0].Figure == diag.IndexFigure { // They are one launch's, and differ in the line that wraps.
+	if isWrap(twins[0]) { // They are one launch's, and differ in the line that wraps.
 		twins = slices.Clone(twins)
 		for i, f := range twins[1:] {
 			twins[i+1].Position = *f.Cause
@@ -129,10 +131,7 @@ func otherPlaces(twins []result.Finding) string {
 	return strings.Join(places, ", ")
 }
 
-func lineOf(place diag.Position) string {
-	place.Column = 0
-	return place.Where()
-}
+func lineOf(place diag.Position) string { return place.WholeLine().Where() }
 
 // placesOf joins the entries of each site.
 func placesOf(r result.Scan) (all []result.ScannedSite) {

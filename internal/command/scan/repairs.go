@@ -11,10 +11,12 @@ import (
 	"github.com/gpucfg/gpucfg/internal/result"
 )
 
+func asksForRepairs(s *site.Site) bool { return s.Spec.Fix.Value || s.Spec.Patch.IsGiven() }
+
 // repairsOf looks for them only if they are asked for, as each takes another scan.
 func repairsOf(ctx context.Context, j *judge.Judge, s *site.Site, searched *site.Searched,
 	judgements []*judge.Judgement) ([]repair.Repair, error) {
-	if !s.Spec.Fix.Value && !s.Spec.Patch.IsGiven() {
+	if !asksForRepairs(s) {
 		return nil, nil
 	}
 	return repair.Find(ctx, j, searched, judgements)
@@ -42,7 +44,7 @@ func addRepairs(r *result.Scan, s *site.Site, searched *site.Searched, judgement
 			}
 		}
 	}
-	r.Repairs, r.SoughtRepairs = len(all), s.Spec.Fix.Value || s.Spec.Patch.IsGiven()
+	r.Repairs, r.SoughtRepairs = len(all), asksForRepairs(s)
 	r.Changes, err = whole.Finish(s.Spec.Fix.Value)
 	return err
 }

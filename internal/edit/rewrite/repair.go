@@ -61,7 +61,7 @@ func (e Editor) SkipEmpty(place *source.Place, emptying *source.Input) ([]patch.
 }
 
 // accessors only give what a tensor, a container or a context holds.
-var accessors = regexp.MustCompile(`^(data|get|stride|stream|\w*data_ptr|\w*accessor\d*|\w+_cast|getCurrent\w*Stream|raw_pointer_cast)$`)
+var accessors = regexp.MustCompile(`^(data|get|stride|stream|\w*data_ptr|\w*accessor\d*|\w+_cast|getCurrent\w*Stream)$`)
 
 // isOnlyEffect reports whether a launch is a statement of its own, whose operands only compute.
 func (e Editor) isOnlyEffect(c *call) bool {

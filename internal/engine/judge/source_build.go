@@ -139,7 +139,7 @@ func (o *openLaunch) tryInstance(ctx context.Context, key string, reached []int6
 		return all, err
 	}
 	sampled := o.siteAt(o.stated, sample, input.isFree)
-	hasRange := slices.ContainsFunc(o.inputs, func(in input) bool { return in.declared.IsGiven() })
+	hasRange := slices.ContainsFunc(o.inputs, input.isDeclared)
 	sampled.InSource.SkipsWraps = !hasRange && slices.ContainsFunc(o.bound.Figures(), o.isOpen)
 	err = add(sampled, o.siftSample)
 	// The source names the line, so the code is searched only where that has shown nothing.

@@ -90,8 +90,7 @@ func (j *Judgement) warn(h source.Hazard, rule string, figure diag.Figure, fix, 
 
 // named is what a hazard is about, with its place.
 func (o *openLaunch) named(h source.Hazard) string {
-	at := h.At
-	at.Column = 0
+	at := h.At.WholeLine()
 	switch {
 	case at.Line == 0:
 		return h.Text
@@ -237,7 +236,7 @@ func (o *openLaunch) mayBeBuiltToFit(h source.Hazard, fits *formula.Expr) bool {
 func (o *openLaunch) judgeTiles(judged *Judgement, h source.Hazard) {
 	most := o.tightest(func(device devices.Device) int64 { return device.SmemPerBlockOptin })
 	c := o.startClimb(h.When)
-	if c == nil || !c.reaches(formula.Less(formula.Const(most), h.Value), func(in input) bool { return in.declared.IsGiven() }) {
+	if c == nil || !c.reaches(formula.Less(formula.Const(most), h.Value), input.isDeclared) {
 		return
 	}
 	bytes, _ := h.Value.Size(c.point) // The condition has just read it there.

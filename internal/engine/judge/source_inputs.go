@@ -53,7 +53,9 @@ type input struct {
 }
 
 // isFree reports whether nothing says which values the input takes.
-func (in input) isFree() bool { return !in.IsBounded && !in.declared.IsGiven() }
+func (in input) isFree() bool { return !in.IsBounded && !in.isDeclared() }
+
+func (in input) isDeclared() bool { return in.declared.IsGiven() }
 
 func (s *sourceSite) bind(l *source.Launch) (*openLaunch, error) {
 	o := &openLaunch{sourceSite: s, stated: l, isDoubtful: l.IsDoubtful, space: &formula.Space{}}

@@ -112,7 +112,7 @@ func (o *openLaunch) warnOfSmallInputs(judged *Judgement, lim *figureLimit) {
 func (o *openLaunch) pointOf(values []int64, formulas ...*formula.Expr) (at diag.Point) {
 	for slot, in := range o.inputs {
 		if slices.ContainsFunc(formulas, func(e *formula.Expr) bool { return e.Reads(slot) }) {
-			at = append(at, diag.Point{{Name: in.Name, Value: values[slot]}}...)
+			at = append(at, diag.Setting{Name: in.Name, Value: values[slot]})
 		}
 	}
 	return at

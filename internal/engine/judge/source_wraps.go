@@ -23,7 +23,6 @@ type wrap struct {
 // judgeWraps reports the lines on which a value wraps, first the one on which that happens first.
 func (o *openLaunch) judgeWraps(judged *Judgement) {
 	var all []wrap
-	isDeclared := func(in input) bool { return in.declared.IsGiven() }
 	for _, h := range o.bound.Hazards {
 		if h.Kind != source.Wraps || slices.Contains(h.Formulas(), nil) {
 			continue
@@ -36,8 +35,8 @@ func (o *openLaunch) judgeWraps(judged *Judgement) {
 		if c == nil {
 			continue
 		}
-		if isWithin := c.reaches(wraps, isDeclared); isWithin || c.reaches(wraps, isSize) {
-			isWithin = isWithin && (o.reads(h.Value, isDeclared) || !h.Value.Varies())
+		if isWithin := c.reaches(wraps, input.isDeclared); isWithin || c.reaches(wraps, isSize) {
+			isWithin = isWithin && (o.reads(h.Value, input.isDeclared) || !h.Value.Varies())
 			all = append(all, wrap{h, c, isWithin})
 		}
 	}
@@ -60,7 +59,7 @@ func (o *openLaunch) judgeWraps(judged *Judgement) {
 
 // followsFrom is true of a wrap on the same line as another, or with the same value.
 func (w wrap) followsFrom(other wrap) bool {
-	return (w.At.File == other.At.File && w.At.Line == other.At.Line) || w.Value.Same(other.Value)
+	return w.At.WholeLine() == other.At.WholeLine() || w.Value.Same(other.Value)
 }
 
 func (w wrap) rank() int {
@@ -90,7 +89,7 @@ func (o *openLaunch) reportWrap(judged *Judgement, w wrap) {
 		"%s has 32 bits, and wraps%s", o.named(w.Hazard), where)
 	f.At = at
 	isSure := !w.IsDoubtful && !o.isDoubtful && o.reached.Found && !o.restsOnGuesses(w.Value)
-	if w.isDeclared && isSure && o.reads(w.Value, func(in input) bool { return in.declared.IsGiven() }) {
+	if w.isDeclared && isSure && o.reads(w.Value, input.isDeclared) {
 		f.Severity, f.Verdict = diag.SeverityError, diag.Wrong
 	}
 }

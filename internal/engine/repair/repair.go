@@ -38,6 +38,7 @@ func Edits(all []Repair) ([]patch.Edit, error) {
 func Find(ctx context.Context, j *judge.Judge, searched *site.Searched, before []*judge.Judgement) ([]Repair, error) {
 	const mostScans = 5
 	all := draft(rewrite.Editor{Project: searched.Project}, before)
+	original := byPlace(before)
 	for range mostScans {
 		if len(all) == 0 {
 			break
@@ -46,7 +47,7 @@ func Find(ctx context.Context, j *judge.Judge, searched *site.Searched, before [
 		if err != nil {
 			return nil, err
 		}
-		failed := failures(all, byPlace(before), byPlace(after))
+		failed := failures(all, original, byPlace(after))
 		if !slices.Contains(failed, true) {
 			return all, nil
 		}
@@ -108,7 +109,7 @@ func widen(editor rewrite.Editor, judged *judge.Judgement, first diag.Finding) (
 	places := judged.Narrow[*first.Cause]
 	edits, err := editor.Widen(places, &judged.Written.Kernel)
 	for _, f := range judged.Findings {
-		if len(edits) == 0 || f.Rule != rules.IndexOverflow || f.Cause == nil {
+		if len(edits) == 0 || f.Rule != rules.IndexOverflow || f.Cause == nil || *f.Cause == *first.Cause {
 			continue
 		}
 		more := slices.Concat(places, judged.Narrow[*f.Cause])
@@ -146,7 +147,7 @@ func rescan(ctx context.Context, j *judge.Judge, searched *site.Searched, all []
 	var sites []site.Site
 	for _, place := range found.Sites {
 		// No edit adds a line, so what the comments declare stays with the line.
-		at := slices.IndexFunc(searched.Sites, func(w site.Written) bool { return lineOf(w.Position) == lineOf(place.Position) })
+		at := slices.IndexFunc(searched.Sites, func(w site.Written) bool { return w.Position.WholeLine() == place.Position.WholeLine() })
 		if at >= 0 {
 			w := searched.Sites[at]
 			w.Place = place
@@ -155,8 +156,6 @@ func rescan(ctx context.Context, j *judge.Judge, searched *site.Searched, all []
 	}
 	return j.Sites(ctx, sites)
 }
-
-func lineOf(at diag.Position) diag.Position { return diag.Position{File: at.File, Line: at.Line} }
 
 // line is what a scan says of the launches on one.
 type line struct {
@@ -170,7 +169,7 @@ type line struct {
 
 func (l line) stillHas(r Repair) bool {
 	if r.Rule == rules.IndexOverflow {
-		return slices.Contains(l.wraps, lineOf(*r.Cause))
+		return slices.Contains(l.wraps, r.Cause.WholeLine())
 	}
 	return slices.Contains(l.rules, r.Rule)
 }
@@ -178,7 +177,7 @@ func (l line) stillHas(r Repair) bool {
 func byPlace(all []*judge.Judgement) map[diag.Position]line {
 	lines := map[diag.Position]line{}
 	for _, judged := range all {
-		at, l := lineOf(judged.Site.Position), judged.Written
+		at, l := judged.Site.Position.WholeLine(), judged.Written
 		own := lines[at]
 		own.files = append(own.files, at.File, l.Kernel.File)
 		own.launches += fmt.Sprint(l.Kernel.Name, l.Block, l.DynamicSmem, l.IsRuledOut)
@@ -186,7 +185,7 @@ func byPlace(all []*judge.Judgement) map[diag.Position]line {
 		for _, f := range judged.Findings {
 			own.rules = append(own.rules, f.Rule)
 			if f.Rule == rules.IndexOverflow && f.Cause != nil {
-				own.wraps = append(own.wraps, lineOf(*f.Cause))
+				own.wraps = append(own.wraps, f.Cause.WholeLine())
 			}
 		}
 		lines[at] = own
@@ -200,7 +199,7 @@ func failures(all []Repair, before, after map[diag.Position]line) []bool {
 	for at, old := range before {
 		now, roundsUp := after[at], false
 		for i, r := range all {
-			if lineOf(r.Judged.Site.Position) == at {
+			if r.Judged.Site.Position.WholeLine() == at {
 				failed[i], roundsUp = failed[i] || now.stillHas(r), roundsUp || r.Rule == rules.Coverage
 			}
 		}

@@ -52,7 +52,4 @@ func (s *Study) CallAloneUS() float64 {
 	return min(l.CallUS, cmp.Or(s.ReplayedUS, l.CallUS))
 }
 
-func (s *Study) aloneUS() float64 {
-	l := s.Site.Captured.Launch
-	return s.CallAloneUS() * float64(l.Calls-l.Refused-l.Untimed)
-}
+func (s *Study) aloneUS() float64 { return s.CallAloneUS() * s.Site.Captured.Launch.TimedCalls() }

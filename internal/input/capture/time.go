@@ -12,9 +12,10 @@ func (c *Capture) BusyUS() float64 {
 }
 
 // TimeUS is the part of that which all calls account for, or 0 if it is not known.
-func (l *Launch) TimeUS() float64 { return l.CallUS * (1 - l.Shared) * l.timedCalls() }
+func (l *Launch) TimeUS() float64 { return l.CallUS * (1 - l.Shared) * l.TimedCalls() }
 
-func (l *Launch) timedCalls() float64 { return float64(l.Calls - l.Refused - l.Untimed) }
+// TimedCalls counts those that CallUS stands for.
+func (l *Launch) TimedCalls() float64 { return float64(l.Calls - l.Refused - l.Untimed) }
 
 // Overlaps reports whether other kernels noticeably ran beside it.
 func (l *Launch) Overlaps() bool {
@@ -45,7 +46,7 @@ func (l *Launch) SavedUS(aloneUS, speedup float64) float64 {
 		// show of it counts twice.
 		saved = min(saved, l.CallUS*(1-l.Shared)*(1-l.Shared)-aloneUS/speedup, l.CallUS*(1-l.Hidden))
 	}
-	return max(0, saved) * l.timedCalls()
+	return max(0, saved) * l.TimedCalls()
 }
 
 // BytesUsedBeside is the size of the buffers that the kernels other than one were seen to use.

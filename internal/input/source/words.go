@@ -23,11 +23,12 @@ var (
 	ratios = regexp.MustCompile(`[a-z]Per[A-Z]|_per_`)
 )
 
-func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+// PlainName drops case and underscores, so that block_size and blockSize are one name.
+func PlainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // KindOfName guesses whether a name is a size of the data or a tuning choice.
 func KindOfName(name string) Kind {
-	switch plain := plainName(name); {
+	switch plain := PlainName(name); {
 	case fixedWords.MatchString(plain):
 		return Fixed
 	case knobWords.MatchString(plain):
@@ -40,13 +41,13 @@ func (in *Input) lastName() string { return in.Name[strings.LastIndexByte(in.Nam
 
 // IsFew reports whether the input's name suggests a small count, such as of attention heads.
 func (in *Input) IsFew() bool {
-	return partWords.MatchString(plainName(in.lastName())) && in.lastName() != "h" // That is a height.
+	return partWords.MatchString(PlainName(in.lastName())) && in.lastName() != "h" // That is a height.
 }
 
 // IsOfDesign reports whether it suggests a number that the code's author has chosen, and not the size of a user's data.
 func (in *Input) IsOfDesign() bool {
 	name := in.lastName()
-	return designWords.MatchString(plainName(name)) || ratios.MatchString(name) || KindOfName(name) == Knob
+	return designWords.MatchString(PlainName(name)) || ratios.MatchString(name) || KindOfName(name) == Knob
 }
 
 // IsModest reports whether it suggests one that people do not take to the limit of a grid.
@@ -56,11 +57,11 @@ func (in *Input) IsModest() bool {
 
 // IsBatch reports whether it suggests the items of a batch, which may pass a thousand but seldom ten thousand.
 func (in *Input) IsBatch() bool {
-	return batchWords.MatchString(plainName(in.lastName()))
+	return batchWords.MatchString(PlainName(in.lastName()))
 }
 
 // MayBeSize is true of a count, and of what unknown code gives if that is named like one.
 func (in *Input) MayBeSize() bool {
-	isNamedSo := sizeWords.MatchString(plainName(in.Name)) || sizeWords.MatchString(plainName(in.Text))
+	isNamedSo := sizeWords.MatchString(PlainName(in.Name)) || sizeWords.MatchString(PlainName(in.Text))
 	return in.Kind == Count || (in.Kind == Opaque && isNamedSo && KindOfName(in.Name) == Count)
 }

@@ -290,7 +290,7 @@ func (r *run) mayAffectLaunch(f *syntax.Function, c *invocation) bool {
 	}
 	result := f.Signature().Result
 	mayReturnFigure := !c.isDiscarded && (result == nil || !result.IsPointer)
-	if mayReturnFigure || hasAny(plainName(f.Name), "check", "assert", "valid") || mayGuard(f, c) {
+	if mayReturnFigure || hasAny(source.PlainName(f.Name), "check", "assert", "valid") || mayGuard(f, c) {
 		return true
 	}
 	if c.owner.isPlace && isKnown(c.owner.value) && !f.Signature().IsConst {
@@ -367,7 +367,7 @@ func (r *run) resultOf(c *invocation) value {
 	if !r.traits().isTyped {
 		return result
 	}
-	isOfShape := hasAny(plainName(c.name), "grid", "block", "thread", "dims", "dim3", "shape", "config", "launch", "tile", "sizes")
+	isOfShape := hasAny(source.PlainName(c.name), "grid", "block", "thread", "dims", "dim3", "shape", "config", "launch", "tile", "sizes")
 	result.mayBeCount = c.receiver != nil && !isOfShape
 	if result.mayBeCount && len(keys) == 1 && isDimension(c.name) {
 		result.class = integer
@@ -382,5 +382,5 @@ func (r *run) resultOf(c *invocation) value {
 }
 
 func isDimension(method string) bool {
-	return hasAny(plainName(method), "dim", "extent", "shape", "size")
+	return hasAny(source.PlainName(method), "dim", "extent", "shape", "size")
 }

@@ -19,7 +19,7 @@ func (r cpp) builtIn(name string, c *invocation) value {
 	if !c.isComputable() && !isMinOrMax {
 		return nil
 	}
-	if n := r.mathematical(plainName(name), r.typedArguments(c)); n.of != nil {
+	if n := r.mathematical(source.PlainName(name), r.typedArguments(c)); n.of != nil {
 		return r.bounded(n, c.String())
 	}
 	switch name {

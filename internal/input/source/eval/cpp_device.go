@@ -211,7 +211,7 @@ var namesThreads = regexp.MustCompile(`^k?((num|n|block|cta)?threads?(num|count|
 // checkTemplate looks at a template parameter that is named for the block's threads, if a loop steps by it.
 func (r device) checkTemplate(kernel *syntax.Function, parameter syntax.Parameter) {
 	block := r.kernel.launch.Block
-	if parameter.Type == nil || !namesThreads.MatchString(plainName(parameter.Name)) || slices.Contains(block[:], nil) {
+	if parameter.Type == nil || !namesThreads.MatchString(source.PlainName(parameter.Name)) || slices.Contains(block[:], nil) {
 		return
 	}
 	var step *node

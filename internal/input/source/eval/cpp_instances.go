@@ -81,7 +81,7 @@ func (r cpp) typeChoices(k *source.Callee, parameter syntax.Parameter, given val
 		return []string{name}
 	}
 	k.GuessesTypes = true
-	if hasAny(plainName(parameter.Name), "index", "idx", "idtype", "offset", "size") {
+	if hasAny(source.PlainName(parameter.Name), "index", "idx", "idtype", "offset", "size") {
 		return []string{"int", "long"}
 	}
 	return usualFloats

@@ -93,7 +93,7 @@ func (r cpp) kindOfAttribute(attribute value) (_ attributeKind, isKnown bool) {
 	if !isObject {
 		return otherAttribute, false
 	}
-	_, name, isKnown := strings.Cut(plainName(o.key), "launchattribute")
+	_, name, isKnown := strings.Cut(source.PlainName(o.key), "launchattribute")
 	switch name {
 	case "clusterdimension":
 		return clusterAttribute, true

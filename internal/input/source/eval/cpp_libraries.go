@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
@@ -51,7 +52,7 @@ func effectsOfLibrary(callee *node) callEffects {
 		return callEffects{undeclared: refers}
 	case name == "make_shared", name == "make_unique", name == "getApplyGrid": // Some of their arguments may be outputs.
 	case isOfStandardLibrary(callee) || isOfCInterface(name) || cLibrary.MatchString(name):
-		isCopy := strings.Contains(plainName(name), "memcpy")
+		isCopy := strings.Contains(source.PlainName(name), "memcpy")
 		return callEffects{undeclared: copies, isLibrary: true, keepsReceiver: true, writesFirstOnly: isCopy}
 	case reportingMacros.MatchString(name) && !fetchingMacros.MatchString(name):
 		return callEffects{undeclared: copies, isLibrary: true}

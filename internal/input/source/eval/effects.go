@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
@@ -13,7 +14,7 @@ func (r *run) notFollowed(c *invocation) value {
 		r.kernel.noteUnfollowed(c)
 	}
 	r.countUnfollowed(c.name, 1)
-	r.pads = r.pads || plainName(c.name) == "pad"
+	r.pads = r.pads || source.PlainName(c.name) == "pad"
 	r.applyEffects(c)
 	if neverReturns(c) && r.state.reach == live {
 		r.state.reach = left
@@ -26,7 +27,7 @@ func (r *run) notFollowed(c *invocation) value {
 }
 
 func neverReturns(c *invocation) bool {
-	plain := plainName(c.name)
+	plain := source.PlainName(c.name)
 	if plain == "log" && len(c.Kids) > 1 {
 		return c.Kids[1].Text == "FATAL"
 	}
@@ -134,7 +135,7 @@ func (r *run) passReceiver(c *invocation) {
 	}
 	o, isObject := owner.value.(*object)
 	isResized := strings.HasSuffix(c.name, "_") ||
-		hasAny(plainName(c.name), "resize", "reshape", "back", "insert", "append", "extend", "assign", "clear")
+		hasAny(source.PlainName(c.name), "resize", "reshape", "back", "insert", "append", "extend", "assign", "clear")
 	switch {
 	case isObject && isResized && c.isDiscarded && !owner.place.isInexact:
 		changed := *o

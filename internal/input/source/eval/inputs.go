@@ -142,11 +142,6 @@ func (r *run) noteName(v value, name string) {
 	}
 }
 
-// plainName drops case and punctuation, so that block_size and blockSize are one name.
-func plainName(name string) string {
-	return strings.ToLower(strings.ReplaceAll(name, "_", ""))
-}
-
 func hasAny(name string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
 }
@@ -154,7 +149,7 @@ func hasAny(name string, parts ...string) bool {
 // hardwareRange knows the fields of cudaDeviceProp, and the built-in variables of device code.
 func hardwareRange(text string) (low, high int64, isKnown bool) {
 	const mostSMs, mostThreads, mostSide = 1024, 1024, 65535
-	last := plainName(text[strings.LastIndexAny(text, ".>")+1:])
+	last := source.PlainName(text[strings.LastIndexAny(text, ".>")+1:])
 	switch {
 	case last == "multiprocessorcount":
 		return 1, mostSMs, true

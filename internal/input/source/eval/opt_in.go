@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
@@ -40,7 +41,7 @@ func (r *run) coveringOptIn(kernel value, needed expr) expr {
 }
 
 func (r cpp) noteOptIn(c *invocation) {
-	if attribute := r.asObject(c.at(1, ""), ""); !hasAny(plainName(attribute.text), "maxdynamicshared") {
+	if attribute := r.asObject(c.at(1, ""), ""); !hasAny(source.PlainName(attribute.text), "maxdynamicshared") {
 		return
 	}
 	kernel := c.arguments[0]

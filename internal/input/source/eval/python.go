@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpucfg/gpucfg/internal/formula"
+	"github.com/gpucfg/gpucfg/internal/input/source"
 	"github.com/gpucfg/gpucfg/internal/input/source/syntax"
 )
 
@@ -114,7 +115,7 @@ func asksForAMD(n *node) bool {
 	if n.Kind == syntax.Call {
 		n = n.Kids[0]
 	}
-	name := plainName(n.LastName())
+	name := source.PlainName(n.LastName())
 	isTorchVersionHIP := name == "hip" && n.Kind == syntax.Member
 	return name == "iship" || name == "isrocm" || name == "isamd" || isTorchVersionHIP
 }

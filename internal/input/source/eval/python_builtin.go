@@ -1,6 +1,10 @@
 package eval
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gpucfg/gpucfg/internal/input/source"
+)
 
 func (r python) builtIn(name string, c *invocation) value {
 	if kernel := decorated(c); kernel != nil {
@@ -9,7 +13,7 @@ func (r python) builtIn(name string, c *invocation) value {
 	if !c.isComputable() {
 		return nil
 	}
-	if n := r.mathematical(plainName(name), valuesOf(c.arguments)); n.of != nil {
+	if n := r.mathematical(source.PlainName(name), valuesOf(c.arguments)); n.of != nil {
 		return r.bounded(n, c.String())
 	}
 	first := c.arguments[0].value

@@ -189,13 +189,14 @@ func (r python) unknownKernel(c *invocation) (k configured, isKernel bool) {
 	t, isTuple := k.figures.(*tuple)
 	_, isCallable := k.figures.(*callable)
 	isShortTuple := isTuple && len(t.items) <= 3
-	isNamedSo := hasAny(plainName(written.String()+index.String()), "grid", "kernel") || slices.ContainsFunc(c.arguments, isMetaParameter)
+	isNamedSo := hasAny(source.PlainName(written.String()+index.String()), "grid", "kernel") ||
+		slices.ContainsFunc(c.arguments, isMetaParameter)
 	switch file := r.frame.file; {
 	case index.Kind == syntax.Tuple && len(index.Kids) > 1 && r.project.Mentions(file, "numba"):
 		k.form = source.Numba
 		threads, _ := constantOf(r.value(index.Kids[1]))
-		return k, isNamedSo || threads >= launch.WarpSize || hasAny(plainName(index.String()), "block", "thread", "tpb")
-	case isShortTuple || isCallable || hasAny(plainName(index.LastName()), "grid"):
+		return k, isNamedSo || threads >= launch.WarpSize || hasAny(source.PlainName(index.String()), "block", "thread", "tpb")
+	case isShortTuple || isCallable || hasAny(source.PlainName(index.LastName()), "grid"):
 		k.form = source.Triton
 		return k, isNamedSo && (r.project.Mentions(file, "triton") || r.project.Mentions(file, "torch"))
 	}
@@ -226,7 +227,7 @@ func (r python) isRawKernel(c *invocation) bool {
 		t, isTuple := v.(*tuple)
 		a := c.arguments[min(place, len(c.arguments)-1)]
 		isFittingTuple := isTuple && (place == 2 || len(t.items) <= 3)
-		return isFittingTuple || hasAny(plainName(a.name+a.written.String()), words...)
+		return isFittingTuple || hasAny(source.PlainName(a.name+a.written.String()), words...)
 	}
 	return r.project.Mentions(r.frame.file, "cupy") && c.isDiscarded &&
 		isLike(0, grid, "grid", "blocks") && isLike(1, block, "block", "thread") && isLike(2, arguments, "args")

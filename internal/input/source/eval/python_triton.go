@@ -138,7 +138,7 @@ func (r python) tuned(kernel *callable) map[string]value {
 			if decorator.Kind != syntax.Call {
 				continue
 			}
-			switch name := plainName(decorator.Kids[0].LastName()); {
+			switch name := source.PlainName(decorator.Kids[0].LastName()); {
 			case hasAny(name, "tune"):
 				r.autotune(f, &invocation{arguments: r.arguments(decorator.Kids[1:])}, chosen)
 			case name == "heuristics" && len(decorator.Kids) > 1:

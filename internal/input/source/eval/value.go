@@ -218,7 +218,7 @@ func (r *run) sides(v value) (all [3]value) {
 	case *either:
 		return r.eitherSides(v)
 	case *object:
-		isSize := r.traits().hasSequences && v.kind == source.Count && !isShape(v) && !hasAny(plainName(v.text), "dims", "config")
+		isSize := r.traits().hasSequences && v.kind == source.Count && !isShape(v) && !hasAny(source.PlainName(v.text), "dims", "config")
 		isOneNumber := v.class == anything && v.members == nil && (v.kind == source.Fixed || isSize || v.mayBeCount)
 		if v.class == integer || v.class == fraction || isOneNumber {
 			all[0] = r.integer(v)
